@@ -1,0 +1,1 @@
+"""Small corpora that the project generated."""

@@ -1,0 +1,1 @@
+"""Why a test separates two graphs, from exact refinement without hashes."""

@@ -1,0 +1,19 @@
+"""The built-in corpora by name."""
+
+from ..formats.reading import ReadOptions
+from ..sources.source import Source
+from ..specs import expand, parse
+from .brec import Brec
+from .cfi import Cfi
+from .exhaustive import AllGraphs, Regular
+from .family import Family
+from .regular import Csl, RandomRegular
+from .strongly_regular import Chang, Latin, Paley, RookShrikhande, Sr25
+from .witnesses import Classics, Smallest
+
+_KINDS = (AllGraphs, Regular, RandomRegular, Cfi, Csl, Sr25, RookShrikhande, Chang, Paley, Latin, Classics, Smallest, Brec)
+FAMILIES: dict[str, type[Family]] = {kind.name: kind for kind in _KINDS}
+
+
+def open_family(spec: str, options: ReadOptions) -> list[Source]:
+    return [source for one in expand(spec) for source in parse(one, FAMILIES, "corpus").sources(options)]

@@ -1,0 +1,42 @@
+"""Pairs that mark the steps between the tests."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+
+from ..errors import InputError
+from ..formats.graph6 import Block
+from ..graphs.edges import EdgeList
+from ..specs import text
+from .cfi import Cfi
+from .family import Family
+from .strongly_regular import RookShrikhande
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classics(Family):
+    name = "@classics"
+    summary = "Six pairs: 6-cycle and two triangles; K3,3 and prism; rook and Shrikhande; CFI over K3, K4 and K5"
+
+    def graphs(self) -> Iterator[EdgeList]:
+        yield from Block(b"EhEG\nEwCW\nEFz_\nE{Sw").edge_lists()
+        for family in (RookShrikhande(), Cfi(base="k3"), Cfi(base="k4"), Cfi(base="k5")):
+            yield from family.graphs()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Smallest(Family):
+    name = "@smallest"
+    summary = "The smallest pairs that each test of the census misses"
+    test: str | None = text(None, "only that test's pairs, as in test=kp-spd:k=2")
+
+    def graphs(self) -> Iterator[EdgeList]:
+        from ..invariants.registry import parse_test
+
+        rows = list(csv.DictReader(files("isotest_corpora").joinpath("smallest.tsv").read_text().splitlines(), delimiter="\t"))
+        chosen = [row for row in rows if self.test is None or parse_test(row["test"]) == parse_test(self.test)]
+        if not chosen:
+            raise InputError(f"@smallest has no pair for {self.test}, only for {', '.join(dict.fromkeys(r['test'] for r in rows))}")
+        pairs = dict.fromkeys(f"{row['first']}\n{row['second']}" for row in chosen)
+        return Block("\n".join(pairs).encode()).edge_lists()

@@ -1,0 +1,102 @@
+"""TU datasets (Morris et al., 2020): NAME_A.txt, NAME_graph_indicator.txt and optional files of labels."""
+
+import io
+import re
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from ..errors import InputError
+from ..graphs.arrays import Array, starts_of
+from ..graphs.direction import Rule
+from ..graphs.edges import EdgeList, check_vertex_count
+from .reading import Parsed, Reading, as_text, numbered_lines, shown
+from .tables import cell_value, is_number
+
+MARKER = "_graph_indicator.txt"
+Files = Mapping[str, Callable[[], bytes]]
+
+
+def read(files: Files, prefix: str, reading: Reading) -> Parsed:
+    def rows(part: str, count: int | None = None, whole: bool = False) -> Array | None:
+        name = f"{prefix}_{part}.txt"
+        if name not in files:
+            return None
+        try:
+            found = _whole_numbers(files[name]()) if whole else _values(files[name]())
+            if count is not None and len(found) != count:
+                raise InputError(f"has {len(found):,} rows where {count:,} are needed")
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        return found
+
+    def labels(kind: str, count: int) -> Array:
+        found = rows(f"{kind}_labels", count) if reading.options.wants(kind) else None
+        if f"{prefix}_{kind}_attributes.txt" in files and reading.options.wants(kind):
+            reading.notes.append(f"{prefix}_{kind}_attributes.txt is not used: only the label files give labels")
+        if found is None:
+            return np.zeros(count, np.uint64)
+        if found.dtype == object:
+            return reading.legend.codes(row[0] if len(row) == 1 else row for row in found.tolist())
+        return reading.legend.row_codes(found)
+
+    indicator, ends = rows("graph_indicator", whole=True), rows("A", whole=True)
+    if ends is None or indicator is None:
+        raise InputError(f"{prefix}_A.txt is missing")
+    if indicator.shape[1] != 1 or (len(ends) and ends.shape[1] != 2):
+        raise InputError(f"{prefix}_A.txt needs two numbers a line, and {prefix}{MARKER} one")
+    graph, ends = indicator[:, 0] - 1, ends.reshape(-1, 2) - 1
+    classes = rows("graph_labels")
+    count = len(classes) if classes is not None else int(graph.max(initial=-1)) + 1
+    _refuse(f"{prefix}{MARKER}", (graph < 0) | (graph >= count), f"names a graph outside 1..{count:,}")
+    if count > (used := len(np.unique(graph))):
+        raise InputError(f"{prefix}{MARKER}: only {used:,} of the {count:,} graphs have a vertex; is the file whole?")
+    _refuse(f"{prefix}_A.txt", ((ends < 0) | (ends >= len(graph))).any(axis=1), f"names a vertex outside 1..{len(graph):,}")
+    _refuse(f"{prefix}_A.txt", graph[ends[:, 0]] != graph[ends[:, 1]], "joins vertices of two graphs")
+
+    vertices, edges = np.argsort(graph, kind="stable"), np.argsort(graph[ends[:, 0]], kind="stable")
+    vertex_start = starts_of(np.bincount(graph, minlength=count))
+    check_vertex_count(int(np.diff(vertex_start).max(initial=0)))
+    place = np.argsort(vertices) - vertex_start[graph]
+    edge_start = starts_of(np.bincount(graph[ends[:, 0]], minlength=count))
+    codes = labels("node", len(graph))[vertices], labels("edge", len(ends))[edges]
+    class_labels = None if classes is None else [row[0] if len(row) == 1 else tuple(row) for row in classes.tolist()]
+    found = EdgeList(vertex_start, edge_start, place[ends[edges]], *codes, np.zeros(count, bool))
+    return Parsed(found, Rule.MERGED, vertices + 1, class_labels)  # type: ignore[arg-type]
+
+
+def _refuse(name: str, wrong: Array, cause: str) -> None:
+    if wrong.any():
+        raise InputError(f"{name}: row {int(np.argmax(wrong)) + 1} {cause}")
+
+
+def _integers(data: bytes) -> Array | None:
+    """The quick way, for a file of nothing but integers."""
+    text = re.sub(r"[,;]", " ", as_text(data))
+    try:
+        return np.loadtxt(io.StringIO(text, None), np.int64, comments=None, ndmin=2) if text.strip() else np.empty((0, 1), np.int64)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _whole_numbers(data: bytes) -> Array:
+    if (found := _integers(data)) is not None:
+        return found
+    found = _values(data)
+    for (number, line), row in zip(numbered_lines(data), found.tolist(), strict=True):
+        if not all(isinstance(value, int | float) and value % 1 == 0 and abs(value) < 2**62 for value in row):
+            raise InputError(f"line {number}: expected whole numbers, not {shown(line)}")
+    return found.astype(np.int64)
+
+
+def _values(data: bytes) -> Array:
+    if (found := _integers(data)) is not None:
+        return found
+    rows = []
+    for number, line in numbered_lines(data):
+        cells = [cell.strip().strip('"') for cell in re.split(r"[,;\t]", line.strip())]
+        cells = line.split() if len(cells) == 1 and all(map(is_number, line.split())) else cells
+        rows.append([cell_value(number, cell) for cell in cells])
+        if len(cells) != len(rows[0]):
+            raise InputError(f"line {number}: {len(cells)} values where the first line has {len(rows[0])}")
+    return np.array(rows, object)

@@ -1,0 +1,1 @@
+"""Graphs as flat arrays, and their labels."""

@@ -1,0 +1,70 @@
+"""Array idioms for data that lies in consecutive runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where each run begins, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def owners(starts: Array) -> Array:
+    """For each item, the run that it lies in."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def gather_runs(starts: Array, runs: Array) -> tuple[Array, Array]:
+    """The positions of the items of the chosen runs, and the runs' starts among those positions."""
+    lengths = starts[runs + 1] - starts[runs]
+    new_starts = starts_of(lengths)
+    return np.arange(new_starts[-1]) + np.repeat(starts[runs] - new_starts[:-1], lengths), new_starts
+
+
+def run_sums(values: Array, starts: Array) -> Array:
+    """The sum of each run along the first axis. Unsigned sums wrap."""
+    totals = np.zeros((len(values) + 1, *values.shape[1:]), values.dtype)
+    np.cumsum(values, axis=0, out=totals[1:])
+    return np.diff(totals[starts], axis=0)
+
+
+def sorted_runs(*keys: Array) -> tuple[Array, Array]:
+    """An order that sorts by the keys, the first being the main one, and the starts of the runs of equal keys."""
+    order = np.lexsort(keys[::-1])
+    begins = np.zeros(len(order) + 1, bool)
+    begins[[0, -1]] = True
+    for key in keys:
+        ordered = key[order]
+        begins[1:-1] |= ordered[1:] != ordered[:-1]
+    return order, np.flatnonzero(begins)
+
+
+def class_ids(*keys: Array) -> Array:
+    """For each item, the first item that has the same keys."""
+    order, starts = sorted_runs(*keys)
+    ids = np.empty(len(order), np.int64)
+    ids[order] = np.repeat(order[starts[:-1]], np.diff(starts))
+    return ids
+
+
+def pieces(weights: Array, budget: float) -> Iterator[Array]:
+    """Consecutive positions in pieces whose weight stays within the budget, or of one item where that is over it."""
+    totals = np.cumsum(weights)
+    first = 0
+    while first < len(totals):
+        last = max(first + 1, int(np.searchsorted(totals, totals[first] - weights[first] + budget, "right")))
+        yield np.arange(first, last)
+        first = last
+
+
+def by_value(values: Array) -> Iterator[Array]:
+    """The positions of each distinct value."""
+    order, starts = sorted_runs(values)
+    return iter(np.split(order, starts[1:-1]) if len(values) else [])

@@ -1,0 +1,84 @@
+"""The one form that every test sees: simple graphs with a label on each vertex and on each arc."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from .arrays import Array, gather_runs, owners
+
+
+@dataclass(frozen=True, eq=False)
+class GraphBatch:
+    """Graphs laid end to end. An edge is two arcs, and the label of either determines that of the other."""
+
+    vertex_start: Array  # int64, one more than the graphs
+    arc_start: Array  # int64, one more than the vertices
+    neighbour: Array  # uint32, counted within its graph
+    vertex_label: Array  # uint64
+    arc_label: Array  # uint64
+    directed: Array  # bool, for each graph
+
+    def __len__(self) -> int:
+        return len(self.directed)
+
+    @cached_property
+    def vertex_counts(self) -> Array:
+        return np.diff(self.vertex_start)
+
+    @cached_property
+    def edge_counts(self) -> Array:
+        return np.diff(self.arc_start[self.vertex_start]) // 2
+
+    @cached_property
+    def graph_of(self) -> Array:
+        """The graph of each vertex."""
+        return owners(self.vertex_start)
+
+    @cached_property
+    def first_of(self) -> Array:
+        """For each vertex, the first vertex of its graph."""
+        return np.repeat(self.vertex_start[:-1], self.vertex_counts)
+
+    @cached_property
+    def arcs(self) -> tuple[Array, Array]:
+        """The two ends of each arc, counted through the whole batch."""
+        tail = owners(self.arc_start)
+        return tail, self.first_of[tail] + self.neighbour
+
+    @property
+    def csr(self) -> tuple[Array, Array, Array]:
+        return self.vertex_start, self.arc_start, self.neighbour
+
+    def take(self, rows: Array) -> "GraphBatch":
+        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
+            return self
+        vertices, vertex_start = gather_runs(self.vertex_start, rows)
+        return self._gathered(vertices, vertex_start, self.neighbour, self.directed[rows])
+
+    def shuffled(self, random: np.random.Generator) -> "GraphBatch":
+        """Isomorphic copies: each graph with its vertices in a random order."""
+        order = np.lexsort((random.random(len(self.graph_of)), self.graph_of))
+        place = np.argsort(order) - self.first_of
+        return self._gathered(order, self.vertex_start, place[self.arcs[1]].astype(np.uint32), self.directed)
+
+    def _gathered(self, vertices: Array, vertex_start: Array, neighbour: Array, directed: Array) -> "GraphBatch":
+        arcs, arc_start = gather_runs(self.arc_start, vertices)
+        return GraphBatch(
+            vertex_start, arc_start, neighbour[arcs], self.vertex_label[vertices], self.arc_label[arcs], directed
+        )
+
+
+class Graphs(Protocol):
+    """Graphs whose sizes are known, and which can be brought into a batch a few at a time."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def vertex_counts(self) -> Array: ...
+
+    @property
+    def edge_counts(self) -> Array: ...
+
+    def take(self, rows: Array) -> GraphBatch: ...

@@ -1,0 +1,92 @@
+"""Labels are compared by value. Each value has a 64-bit code that depends on nothing else; no label is code 0."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .arrays import Array
+from .hashing import digest
+
+_INTEGER = re.compile(r"[+-]?[0-9]{1,1000}")
+_REAL = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+
+
+def token_value(token: str) -> int | float | str | None:
+    """The value of a token in a format without types."""
+    if _INTEGER.fullmatch(token):
+        return int(token)
+    return float(token) if _REAL.fullmatch(token) else token or None
+
+
+def label_code(value: Any) -> int:
+    return 0 if value is None else digest(_spelling(value).encode(errors="surrogatepass"))
+
+
+def _spelling(value: Any) -> str:
+    """Text that two values share exactly when they are equal."""
+    if hasattr(value, "tolist"):  # NumPy and torch
+        value = value.tolist()
+    match value:
+        case None:
+            return "none"
+        case str():
+            return f"s{len(value)}:{str.__str__(value)}"
+        case bytes():
+            return f"b{value.hex()}"
+        case float() | Decimal() if not math.isfinite(value):
+            return str(float(value))
+        case int() | float() | Fraction() | Decimal():
+            return "n{:x}/{:x}".format(*value.as_integer_ratio())
+        case complex():
+            return f"c{_spelling((value.real, value.imag))}" if value.imag else _spelling(value.real)
+        case Enum():
+            return f"e{_spelling((type(value).__qualname__, value.name))}"
+        case tuple() | list():
+            return f"({','.join(map(_spelling, value))})"
+        case set() | frozenset():
+            return f"{{{','.join(sorted(map(_spelling, value)))}}}"
+        case Mapping():
+            return f"m{{{','.join(sorted(map(_spelling, value.items())))}}}"
+    raise InputError(f"a {type(value).__name__} cannot be a label; use numbers, text, or tuples of them")
+
+
+class Legend:
+    """Turns labels into codes, and remembers them for explanations and for the inputs of a probed model."""
+
+    def __init__(self) -> None:
+        self.values: dict[int, Any] = {}
+        self.features: dict[str, dict[int, Array]] = {"x": {}, "edge_attr": {}}
+
+    def code(self, value: Any) -> int:
+        code = label_code(value)
+        self.values.setdefault(code, value)
+        return code
+
+    def codes(self, values: Iterable[Any]) -> Array:
+        return np.fromiter((0 if value is None else self.code(value) for value in values), np.uint64)
+
+    def row_codes(self, rows: Array, feature: str | None = None) -> Array:
+        """A code for each row of numbers. Rows of a PyG `feature` are kept, and a one-hot row stands for its index."""
+        rows = np.ascontiguousarray(rows.reshape(len(rows), math.prod(rows.shape[1:])))
+        if not rows.size:
+            return np.zeros(len(rows), np.uint64)
+        as_bytes = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+        _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+        codes = np.empty(len(first), np.uint64)
+        for place, row in enumerate(rows[first]):
+            value = row.tolist()
+            if len(value) == 1:
+                value = value[0]
+            elif feature and value.count(1) == 1 and value.count(0) == len(value) - 1:
+                value = value.index(1)
+            codes[place] = code = self.code(value)
+            if feature:
+                self.features[feature][code] = row
+        return codes[inverse]

@@ -1,0 +1,1 @@
+"""The tests: one file each, and their registry."""

@@ -1,0 +1,131 @@
+"""What a test is: a function from a batch of graphs to a 128-bit fingerprint for each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ..errors import TooLarge
+from ..graphs.arrays import Array, pieces
+from ..graphs.batch import GraphBatch, Graphs
+from ..parallel import CORES, on_all_cores
+from ..progress import Advance, ignore
+from ..resources import Resources
+from ..specs import Spec, number
+from ..words import byte_size
+
+FOREVER = 2**31 - 1
+_GPU_PIECE_BYTES = 2**30
+
+
+class Cost(NamedTuple):
+    """Estimates for each graph."""
+
+    seconds: Array  # On one core of a recent server.
+    memory: Array  # In bytes.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Invariant(Spec):
+    exact: ClassVar[bool] = True  # Combinatorial, not a network.
+    piece_bytes: ClassVar[int] = 2**22  # Work on this much at a time, to stay in the processor's cache.
+    threaded: ClassVar[bool] = True  # Whether pieces run side by side.
+
+    def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
+        """A uint64 array [graph, 2]."""
+        raise NotImplementedError
+
+    def cost(self, graphs: Graphs) -> Cost:
+        raise NotImplementedError
+
+    def at_least(self, other: "Invariant") -> bool:
+        """Whether a law says directly that this test separates every pair that the other does."""
+        return self == other
+
+    @property
+    def refines_1wl(self) -> bool:
+        """If so, an audit runs it only on graphs that share their 1wl fingerprint."""
+        return False
+
+    @property
+    def sees_edge_count(self) -> bool:
+        return False
+
+    @property
+    def uses_canonical_forms(self) -> bool:
+        return False
+
+    def seconds(self, graphs: Graphs, resources: Resources) -> float:
+        """The estimated time on this machine's CPU. Refuses what does not fit the memory."""
+        return float(self._checked_cost(graphs, resources).seconds.sum()) / CORES
+
+    def run(self, graphs: Graphs, resources: Resources, advance: Advance = ignore) -> Array:
+        """`fingerprints` for any number of graphs, a piece at a time. `advance` hears of each finished share."""
+        cost = self._checked_cost(graphs, resources)
+        total = float(cost.seconds.sum())
+        resources = resources.placed(total / CORES)
+        budget = min(_GPU_PIECE_BYTES if resources.tensors else self.piece_bytes, resources.memory // CORES)
+        parts = list(pieces(cost.memory, budget))
+        side_by_side = self.threaded and not resources.tensors and CORES * cost.memory.max(initial=0) <= resources.memory
+        found = np.empty((len(graphs), 2), np.uint64)
+
+        def fill(rows: Array) -> float:
+            span = slice(rows[0], rows[-1] + 1)
+            found[span] = self.fingerprints(graphs.take(rows), resources)
+            return float(cost.seconds[span].sum())
+
+        for seconds in (on_all_cores if side_by_side else map)(fill, parts):
+            advance(seconds / total if total else 0)
+        return found
+
+    def _checked_cost(self, graphs: Graphs, resources: Resources) -> Cost:
+        cost = self.cost(graphs)
+        if cost.memory.max(initial=0) > resources.memory:
+            n = graphs.vertex_counts[np.argmax(cost.memory)]
+            raise TooLarge(
+                f"a graph of {n:,} vertices would need about {byte_size(cost.memory.max())} of memory, "
+                f"and --memory allows {byte_size(resources.memory)}"
+            )
+        return cost
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refinement(Invariant):
+    """A test that refines colours round by round."""
+
+    rounds: int | None = number(None, 0, FOREVER, "stop after this many rounds", unset="stable")
+
+    @property
+    def round_limit(self) -> int:
+        return FOREVER if self.rounds is None else self.rounds
+
+    @property
+    def refines_1wl(self) -> bool:
+        return self.rounds is None
+
+    @property
+    def sees_edge_count(self) -> bool:
+        return self.rounds != 0
+
+    def after(self, rounds: int) -> "Refinement":
+        return replace(self, rounds=rounds)
+
+    def separating_round(self, pair: GraphBatch, resources: Resources) -> int | None:
+        """The first round after which two graphs differ. Little or nothing beyond it is computed."""
+        raise NotImplementedError
+
+
+def first_difference(histories: Iterable[Array]) -> int | None:
+    """The first round at which the two graphs differ in any of these arrays [graph, round, lane]."""
+    for history in histories:
+        if (differs := (history[0] != history[1]).any(axis=1)).any():
+            return int(np.argmax(differs))
+    return None
+
+
+def growing_limits(pair: GraphBatch, rounds: int) -> Iterator[int]:
+    """Round limits to try in turn: a difference is mostly found early, and n rounds make any vertex colouring stable."""
+    last = min(rounds, int(pair.vertex_counts.max()) + 1)
+    yield from (limit for limit in (1, 32) if limit < last)
+    yield last

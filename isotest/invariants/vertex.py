@@ -1,0 +1,151 @@
+"""Vertex tests: a derived graph and starting features, handed to the one refiner that each back end has."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import TooLarge
+from ..graphs.arrays import Array, starts_of
+from ..graphs.batch import GraphBatch, Graphs
+from ..kernels.hops import HopRule, Hops, find_hops
+from ..kernels.peripheral import Counting, peripheral_counts, row_codes, vertex_features
+from ..kernels.refine import LARGE, refine, refine_by_round
+from ..kernels.subgraphs import induced, induced_in_pieces
+from ..resources import Resources
+from ..truth.canonical import Canoniser
+from .invariant import Cost, Invariant, Refinement, first_difference, growing_limits
+
+_SAMPLED_ABOVE = 256  # Vertices. The hops of larger graphs are estimated from a sample, and not from mean degrees.
+_SAMPLE_ARCS = 2**21
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a vertex hears in a round: its hops, and perhaps a description of the subgraph on each."""
+
+    hops: HopRule
+    counting: Counting | None = None
+    canonical: bool = False
+
+    def cut_to(self, batch: GraphBatch) -> "Recipe":
+        """The same without the distances that these graphs are too small to have."""
+        if self.hops.diffusion:
+            return self
+        return replace(self, hops=replace(self.hops, k=max(1, min(self.hops.k, int(batch.vertex_counts.max(initial=0)) - 1))))
+
+    def descriptions(self, batch: GraphBatch, hops: Hops, resources: Resources) -> tuple[Array, Array | None]:
+        """A code for each peripheral subgraph, and the counts that it hashes if there are any."""
+        if self.counting is None:
+            return class_codes(batch, np.repeat(batch.graph_of, hops.k), hops.start, hops.member, resources), None
+        counts = peripheral_counts(batch, hops, self.counting)
+        return row_codes(counts), counts
+
+    def cost(self, graphs: Graphs) -> Cost:
+        n, arcs = graphs.vertex_counts.astype(float), 2.0 * graphs.edge_counts
+        if self == Recipe(HopRule(1)):
+            size = n + arcs + 8
+            return Cost(size * np.where(n > LARGE, 2e-7, 5e-9), size * np.where(n > LARGE, 80, 30))
+        degree = arcs / np.maximum(n, 1)
+        k = np.minimum(self.hops.k, np.inf if self.hops.diffusion else n)
+        reach = np.minimum(k * n if self.hops.diffusion else n, k * (degree + 1) ** np.minimum(k, 16))
+        # For each root: the arcs inside its hops, times the sizes of these hops.
+        inner = reach * np.minimum(reach, n) * np.where(n > 64, degree, 1) / 2
+        for graph in np.flatnonzero(n > _SAMPLED_ABOVE):
+            reach[graph], inner[graph] = self._sampled(graphs.take(np.array([graph])))
+        seconds = n * (k * 2e-8 + reach * (np.where(n > LARGE, 1.5e-7, 1.5e-8) + np.where(n > 64, degree, 0) * 3e-9))
+        if self.counting and self.counting.depth:
+            seconds += n * inner * 3e-9
+        if self.canonical:
+            seconds += n * (k * 1e-5 + reach * (1 + degree) * 3e-7)
+        per_hop = 32 + (8 * (4 + self.counting.depth) if self.counting else 0)
+        return Cost(seconds + 1e-7, n * (100 + per_hop * k + 24 * reach) + 24 * arcs + 100)
+
+    def _sampled(self, graph: GraphBatch) -> tuple[float, float]:
+        n, rule = len(graph.vertex_label), self.cut_to(graph).hops
+        count = int(np.clip(_SAMPLE_ARCS // (n * (rule.k if rule.diffusion else 1) + len(graph.neighbour)), 4, 32))
+        hops = find_hops(graph, rule, np.random.default_rng(0).integers(n, size=count))
+        inside = induced(graph, np.zeros(count * rule.k, np.int64), hops.start, hops.member)
+        return len(hops.member) / count, float(inside.vertex_counts @ (2.0 * inside.edge_counts + 1)) / count
+
+
+def class_codes(batch: GraphBatch, graph: Array, start: Array, member: Array, resources: Resources) -> Array:
+    """A code for the isomorphism class of the subgraph on each run of `member`."""
+    canoniser = Canoniser(resources.timeout)
+    found = [canoniser.fingerprints(piece) for piece in induced_in_pieces(batch, graph, start, member)]
+    codes = np.concatenate([np.empty((0, 2), np.uint64), *found])
+    if not codes.any(axis=1).all():
+        raise TooLarge(f"for a subgraph, {canoniser.why_unknown}")
+    return np.ascontiguousarray(codes[:, 0])
+
+
+def balls(batch: GraphBatch, radius: int) -> tuple[Array, Array]:
+    """The runs of the vertices within `radius` of each vertex, which comes first."""
+    hops = find_hops(batch, Recipe(HopRule(radius)).cut_to(batch).hops)
+    start = hops.start[:: hops.k]
+    return starts_of(np.diff(start) + 1), np.insert(hops.member, start[:-1], hops.roots - batch.first_of)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VertexTest(Refinement):
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(HopRule(1))
+
+    def starting_graphs(self, batch: GraphBatch, resources: Resources) -> GraphBatch:
+        """The graphs with their colours of round 0 as labels."""
+        return batch
+
+    def cost(self, graphs: Graphs) -> Cost:
+        return self.recipe.cost(graphs)
+
+    def at_least(self, other: Invariant) -> bool:
+        if not isinstance(other, VertexTest) or self.round_limit < other.round_limit:
+            return False
+        if type(other).starting_graphs is not VertexTest.starting_graphs:
+            return replace(self, rounds=None) == replace(other, rounds=None)
+        mine, theirs = self.recipe, other.recipe
+        return _hops_cover(mine.hops, theirs.hops) and _descriptions_cover(mine, theirs)
+
+    @property
+    def uses_canonical_forms(self) -> bool:
+        return self.recipe.canonical
+
+    def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
+        batch = self.starting_graphs(batch, resources)
+        if not resources.tensors or self.recipe.canonical:
+            return self._on_cpu(batch, resources)
+        from ..kernels.gpu.backend import vertex_fingerprints
+
+        recipe = self.recipe.cut_to(batch)
+        return vertex_fingerprints(
+            batch, recipe.hops, recipe.counting, self.round_limit, resources, lambda part: self._on_cpu(part, resources)
+        )
+
+    def separating_round(self, pair: GraphBatch, resources: Resources) -> int | None:
+        pair = self.starting_graphs(pair, resources)
+        if first_difference([refine_by_round(pair, None, 0)]) == 0:
+            return 0
+        derived = self._derived(pair, resources)
+        return first_difference(refine_by_round(*derived, limit) for limit in growing_limits(pair, self.round_limit))
+
+    def _on_cpu(self, batch: GraphBatch, resources: Resources) -> Array:
+        return refine(*self._derived(batch, resources), self.round_limit)
+
+    def _derived(self, batch: GraphBatch, resources: Resources) -> tuple[GraphBatch, Array | None]:
+        recipe = self.recipe.cut_to(batch)
+        if recipe.counting is None and not recipe.canonical:
+            return batch if recipe.hops.k == 1 else find_hops(batch, recipe.hops).as_graphs(batch), None
+        hops = find_hops(batch, recipe.hops)
+        codes, _ = recipe.descriptions(batch, hops, resources)
+        return hops.as_graphs(batch), vertex_features(codes, hops.start, hops.k)
+
+
+def _hops_cover(mine: HopRule, theirs: HopRule) -> bool:
+    return theirs.k == 1 or (mine.k >= theirs.k and mine.diffusion == theirs.diffusion and mine.paths >= theirs.paths)
+
+
+def _descriptions_cover(mine: Recipe, theirs: Recipe) -> bool:
+    if mine.canonical or theirs.canonical:
+        return mine.canonical
+    # A deeper configuration need not determine a shallower one: its shell edges are one total.
+    return theirs.counting in (None, mine.counting) or (theirs.counting == Counting() and mine.counting is not None)

@@ -1,0 +1,1 @@
+"""Compiled code for the CPU; `gpu` computes the same bits on tensors."""

@@ -1,0 +1,64 @@
+"""How kernels are compiled and cached."""
+
+import os
+from collections.abc import Callable
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+from .. import progress
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ISOTEST_CACHE") or platformdirs.user_cache_path("isotest"))
+
+
+def _kernel_cache() -> str | None:
+    """A folder named after all kernel sources, since Numba misses a change to a callee in another file."""
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.parent / "graphs" / "hashing.py"]
+    version = blake2b(b"".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
+    folder = cache_folder() / "kernels" / version
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
+
+
+_CACHE = _kernel_cache()
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, release the GIL, and cache where a folder can be written."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
+    try:
+        return cast(F, numba.njit(nogil=True, cache=_CACHE is not None, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def inline(function: F) -> F:
+    """A helper of kernels. It allocates nothing, so it is spared the reference counting of its arrays."""
+    return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, happening: Any) -> None:
+        if not self.said and happening.data["dispatcher"].py_func.__module__.startswith("isotest."):
+            self.said = True
+            progress.listener.note("Compiling kernels for this machine" + "; later runs skip this" * bool(_CACHE))
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,173 @@
+"""Folklore Weisfeiler-Leman: colours of the pairs or triples of graphs that have one vertex count."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..graphs import hashing
+from ..graphs.arrays import Array
+from ..graphs.batch import GraphBatch
+from ..graphs.hashing import ORDER, salt
+from ..parallel import on_all_cores, over_ranges
+from .bits import ZERO, count_distinct, join, lane_sums, mix, seal, table_size
+from .jit import inline, kernel
+
+# A hash is cut into three signed 21-bit factors, so a sum of 2^13 products is below 2^53 and exact in float64.
+LANES, LANE_BITS, MOST_VERTICES = 3, 21, 2**13
+FIRST, SECOND, THIRD = map(salt, ("first place", "second place", "third place"))
+_APART, _ADJACENT, _EQUAL = map(salt, ("apart", "adjacent", "equal"))
+
+
+class TupleBackend(Protocol):
+    """Colours are an array [graph, vertex, vertex] or [graph, vertex, vertex, vertex] of the back end's own kind."""
+
+    def start(self, pairs: Array, order: int) -> Any: ...
+
+    def step(self, colours: Any) -> Any: ...
+
+    def summary(self, colours: Any) -> tuple[Array, Array]:
+        """Each graph's number of classes, and its two lane sums."""
+
+
+def tuple_rounds(batch: GraphBatch, order: int, rounds: int, backend: TupleBackend) -> Iterator[Array]:
+    """The fingerprints after round 0, 1, ... until every graph is stable."""
+    colours = backend.start(_pair_colours(batch), order)
+    classes, sums = backend.summary(colours)
+    yield seal(sums.copy(), batch.vertex_counts, batch.directed)
+    active = np.arange(len(batch))
+    for _ in range(rounds):
+        colours = backend.step(colours)
+        previous = classes
+        classes, sums[active] = backend.summary(colours)
+        yield seal(sums.copy(), batch.vertex_counts, batch.directed)
+        split = np.flatnonzero(classes > previous)
+        if not len(split):
+            return
+        if len(split) < len(active):
+            active, classes, colours = active[split], classes[split], colours[split]
+
+
+def _pair_colours(batch: GraphBatch) -> Array:
+    n = int(batch.vertex_counts[0])
+    colours = np.full((len(batch) * n, n), _APART)
+    colours[batch.arcs[0], batch.neighbour] = hashing.join(batch.arc_label, _ADJACENT)
+    colours[np.arange(len(colours)), np.tile(np.arange(n), len(batch))] = _EQUAL
+    _add_labels(colours, batch.vertex_label)
+    return colours.reshape(len(batch), n, n)
+
+
+class CompiledTuples:
+    def start(self, pairs: Array, order: int) -> Array:
+        if order == 2:
+            return pairs
+        triples = np.empty((*pairs.shape, pairs.shape[1]), np.uint64)
+        _start_triples(pairs, triples)
+        return triples
+
+    def step(self, colours: Array) -> Array:
+        return _step_pairs(colours) if colours.ndim == 3 else _step_triples(colours)
+
+    def summary(self, colours: Array) -> tuple[Array, Array]:
+        classes, sums = np.empty(len(colours), np.int64), np.empty((len(colours), 2), np.uint64)
+        over_ranges(_summarise, len(colours), colours.size, colours.reshape(len(colours), -1), classes, sums)
+        return classes, sums
+
+
+def _step_pairs(colours: Array) -> Array:
+    """The sum over w of f(colour(u, w)) * g(colour(w, v)) is a matrix product, one for each lane."""
+    flat = colours.reshape(-1)
+    left, right = np.empty((2, LANES, len(flat)))
+    over_ranges(_factors, len(flat), len(flat), flat, left, right)
+    shape = (LANES, *colours.shape)
+    products = np.matmul(left.reshape(shape), right.reshape(shape)).reshape(left.shape)
+    over_ranges(_absorb, len(flat), len(flat), flat, products)
+    return colours
+
+
+def _step_triples(colours: Array) -> Array:
+    n = colours.shape[1]
+    length = -(-n // 8) * 8  # Rows of whole vectors; the zeros that pad them add nothing.
+    factors = np.zeros((3, n, n, length), np.uint64)
+    for graph in colours:
+        for _ in on_all_cores(lambda place, graph=graph: _lay_out(graph, place, factors[place]), range(3)):  # type: ignore[misc]
+            pass
+        over_ranges(_triple_products, n, n**4, graph, *factors)
+    return colours
+
+
+@kernel
+def _add_labels(colours: Array, label: Array) -> None:
+    n = colours.shape[1]
+    for row in range(len(colours)):
+        first = row - row % n
+        for v in range(n):
+            colours[row, v] = join(join(label[row], label[first + v]), colours[row, v])
+
+
+@kernel
+def _start_triples(pairs: Array, triples: Array) -> None:
+    n = pairs.shape[1]
+    for graph in range(len(pairs)):
+        for u in range(n):
+            for v in range(n):
+                for x in range(n):
+                    triples[graph, u, v, x] = join(join(pairs[graph, u, v], pairs[graph, u, x]), pairs[graph, v, x])
+
+
+@kernel
+def _summarise(first: int, last: int, colours: Array, classes: Array, sums: Array) -> None:
+    count = colours.shape[1]
+    table = np.empty(table_size(count), np.uint64)
+    for graph in range(first, last):
+        classes[graph] = count_distinct(colours[graph], count, table)
+        sums[graph, 0], sums[graph, 1] = lane_sums(colours[graph], count)
+
+
+@inline
+def _lane(word: Any, lane: int) -> Any:
+    return np.int64(word << np.uint64(lane * LANE_BITS)) >> (64 - LANE_BITS)
+
+
+@kernel
+def _factors(first: int, last: int, colours: Array, left: Array, right: Array) -> None:
+    for i in range(np.uint64(first), np.uint64(last)):
+        f, g = mix(colours[i] ^ FIRST), mix(colours[i] ^ SECOND)
+        for lane in range(LANES):
+            left[lane, i], right[lane, i] = _lane(f, lane), _lane(g, lane)
+
+
+@kernel
+def _absorb(first: int, last: int, colours: Array, products: Array) -> None:
+    for i in range(np.uint64(first), np.uint64(last)):
+        colour = colours[i]
+        for lane in range(LANES):
+            colour = mix(colour * ORDER + np.uint64(np.int64(products[lane, i])))
+        colours[i] = colour
+
+
+@kernel
+def _lay_out(colours: Array, place: int, factor: Array) -> None:
+    """The hashed colours with w in the given place, stored so that w runs fastest."""
+    n = len(colours)
+    for a in range(n):
+        for b in range(n):
+            for w in range(n):
+                if place == 0:
+                    factor[a, b, w] = mix(colours[w, a, b] ^ FIRST)
+                elif place == 1:
+                    factor[a, b, w] = mix(colours[a, w, b] ^ SECOND)
+                else:
+                    factor[a, b, w] = mix(colours[a, b, w] ^ THIRD)
+
+
+@kernel
+def _triple_products(first: int, last: int, colours: Array, without_u: Array, without_v: Array, without_x: Array) -> None:
+    n, length = len(colours), without_u.shape[2]
+    for u in range(first, last):
+        for v in range(n):
+            for x in range(n):
+                total = ZERO
+                for w in range(length):
+                    total += without_u[v, x, w] * without_v[u, x, w] * without_x[u, v, w]
+                colours[u, v, x] = mix(colours[u, v, x] * ORDER + total)

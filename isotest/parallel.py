@@ -1,0 +1,64 @@
+"""Threads for kernels that release the GIL."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_thread = threading.local()
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    # One pool for each process: a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(CORES, "isotest", setattr, (_thread, "in_pool", True))
+
+
+def in_order(submit: Callable[[T], "Future[R]"], items: Iterable[T], ahead: int) -> Iterator[R]:
+    """The results of `submit(item)` in order, with at most `ahead` further ones under way."""
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(submit(item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """`map` on every core. Inside such a map the cores are taken, so it runs in place."""
+    if len(items) < 2 or getattr(_thread, "in_pool", False):
+        return map(function, items)
+    pool = _pool(os.getpid())
+    return in_order(lambda item: pool.submit(function, item), items, 4 * CORES)
+
+
+def over_ranges(kernel: Callable[..., Any], count: int, work: float, *arguments: Any) -> None:
+    """Call `kernel(first, last, *arguments)` on ranges that cover `count` items of `work` operations in all."""
+    parts = max(1, min(count, 4 * CORES, int(work // 100_000)))
+    if getattr(_thread, "in_pool", False):
+        parts = 1
+    ranges = list(pairwise(count * part // parts for part in range(parts + 1)))
+    for _ in on_all_cores(lambda bounds: kernel(*bounds, *arguments), ranges):
+        pass
+
+
+def read_ahead(function: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+    """`map` that prepares the next results while the caller works on this one."""
+    pool = ThreadPoolExecutor(ahead, "isotest-reader")
+    try:
+        yield from in_order(lambda item: pool.submit(function, item), items, ahead)
+    finally:
+        pool.shutdown(wait=False)

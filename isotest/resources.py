@@ -1,0 +1,60 @@
+"""The device, memory and time that a job may use."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .errors import InputError
+
+DEFAULT_TIMEOUT = 60.0
+GPU_WORTH_SECONDS = 15  # Below this much CPU time, importing torch and starting CUDA eats the gain.
+_UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
+_SMALLEST_MEMORY = 10**6
+
+
+@dataclass(frozen=True)
+class Resources:
+    device: str
+    memory: int
+    timeout: float
+    tensors: bool = False  # Refine with torch, which CUDA needs and which tests also run on a CPU.
+
+    @staticmethod
+    def of(device: str = "auto", memory: int | str | None = None, timeout: float = DEFAULT_TIMEOUT) -> "Resources":
+        """Check what a user asked for."""
+        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+            raise InputError(f"unknown device '{device}'; choose auto, cpu, cuda or cuda:N")
+        if device.startswith("cuda") and int(device[5:] or 0) >= (count := _gpu_count()):
+            found = f"torch finds {count} CUDA devices" if count else "torch finds no CUDA device on this machine"
+            raise InputError(f"cannot use {device}: {found}; use --device cpu")
+        if not timeout > 0:
+            raise InputError("--timeout must be a positive number of seconds")
+        return Resources(device, _machine_memory() // 2 if memory is None else _size(memory), timeout)
+
+    def placed(self, cpu_seconds: float) -> "Resources":
+        """These resources with `auto` settled for a job of that size."""
+        device = self.device
+        if device == "auto":
+            device = "cuda" if cpu_seconds > GPU_WORTH_SECONDS and _gpu_count() else "cpu"
+        return replace(self, device=device, tensors=self.tensors or device != "cpu")
+
+
+def _gpu_count() -> int:
+    import torch
+
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
+def _machine_memory() -> int:
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    container = Path("/sys/fs/cgroup/memory.max")
+    limit = container.read_text().strip() if container.exists() else ""
+    return min(physical, int(limit)) if limit.isdigit() else physical
+
+
+def _size(memory: int | str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmgt]i?|)b?", str(memory).strip().lower())
+    if not match or (size := int(float(match[1]) * _UNITS[match[2]])) < _SMALLEST_MEMORY:
+        raise InputError(f"--memory takes a size of at least 1MB, such as 500MB or 4GB, not '{memory}'")
+    return size

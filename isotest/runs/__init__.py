@@ -1,0 +1,1 @@
+"""Where an audit keeps its fingerprints, and how it groups them."""

@@ -1,0 +1,1 @@
+"""From what a user names to the graphs that it holds."""

@@ -1,0 +1,123 @@
+"""Specs such as `kp-spd:k=2,rounds=3`: a name, and the fields of the dataclass that it stands for."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, Field, dataclass, field, fields
+from itertools import product
+from math import prod
+from typing import Any, ClassVar, TypeVar
+
+from .errors import InputError, unknown
+
+MOST_IN_A_RANGE = 256
+S = TypeVar("S", bound="Spec")
+
+
+def number(default: Any, low: int, high: int, meaning: str, unset: str = "none") -> Any:
+    """A whole-number parameter. With a default of None it may be left unset, which is spelt `unset`."""
+    return field(default=default, metadata={"range": (low, high), "meaning": meaning, "unset": unset})
+
+
+def choice(default: Any, choices: tuple[str, ...], meaning: str) -> Any:
+    return field(default=default, metadata={"choices": choices, "meaning": meaning})
+
+
+def flag(meaning: str) -> Any:
+    return field(default=False, metadata={"choices": ("false", "true"), "meaning": meaning})
+
+
+def text(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    name: ClassVar[str]
+    summary: ClassVar[str]
+
+    @classmethod
+    def parameters(cls) -> list["Field[Any]"]:
+        return [parameter for parameter in fields(cls) if "meaning" in parameter.metadata]
+
+    def settings(self) -> dict[str, str]:
+        return {p.name: spelt(p, getattr(self, p.name)) for p in self.parameters()}
+
+    @property
+    def spec(self) -> str:
+        """The name with every parameter."""
+        return joined(self.name, self.settings())
+
+    @property
+    def short_spec(self) -> str:
+        """The name with the parameters that differ from their defaults."""
+        defaults = {p.name: spelt(p, p.default) for p in self.parameters()}
+        return joined(self.name, {key: value for key, value in self.settings().items() if value != defaults.get(key)})
+
+
+def spelt(parameter: "Field[Any]", value: Any) -> str:
+    if value is None:
+        return str(parameter.metadata.get("unset", "none"))
+    return "" if value is MISSING else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def joined(name: str, settings: Mapping[str, str]) -> str:
+    return name + ":" * bool(settings) + ",".join(f"{key}={value}" for key, value in settings.items())
+
+
+def split(spec: str) -> tuple[str, dict[str, str]]:
+    name, _, rest = spec.strip().partition(":")
+    settings: dict[str, str] = {}
+    # A comma separates only where another `key=` follows, so that a file name may hold one.
+    for item in re.split(r",(?=\s*[\w-]+\s*=)", rest) if rest.strip() else []:
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise InputError(f"in '{spec}': write parameters as key=value, not '{item}'")
+        if key in settings:
+            raise InputError(f"in '{spec}': '{key}' is given twice")
+        settings[key] = value
+    return name.strip(), settings
+
+
+def expand(spec: str) -> Iterator[str]:
+    """One spec for each combination of the values in ranges such as `k=1..4`."""
+    name, settings = split(spec)
+    values: list[range | list[str]] = []
+    for key, value in settings.items():
+        ends = re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", value)
+        values.append(range(int(ends[1]), int(ends[2]) + 1) if ends else [value])
+        if not values[-1]:
+            raise InputError(f"in '{spec}': the range {key}={value} is empty")
+    if prod(map(len, values)) > MOST_IN_A_RANGE:
+        raise InputError(f"'{spec}' expands to more than {MOST_IN_A_RANGE} specs")
+    for combination in product(*values):
+        yield joined(name, dict(zip(settings, map(str, combination), strict=True)))
+
+
+def parse(spec: str, kinds: Mapping[str, type[S]], noun: str) -> S:
+    name, settings = split(spec)
+    if name not in kinds:
+        raise unknown(noun, name, kinds)
+    parameters = {parameter.name: parameter for parameter in kinds[name].parameters()}
+    for key in settings:
+        if key not in parameters:
+            raise unknown(f"{name} parameter", key, parameters)
+    for key, parameter in parameters.items():
+        if parameter.default is MISSING and key not in settings:
+            raise InputError(f"{name} needs {key}=..., {parameter.metadata['meaning']}")
+    return kinds[name](**{key: _value(name, parameters[key], value) for key, value in settings.items()})
+
+
+def _value(name: str, parameter: "Field[Any]", word: str) -> Any:
+    if parameter.default is None and word == spelt(parameter, None):
+        return None
+    if choices := parameter.metadata.get("choices"):
+        if word.lower() not in choices:
+            raise unknown(f"{name} {parameter.name}", word, choices)
+        return word.lower() == "true" if isinstance(parameter.default, bool) else word.lower()
+    if bounds := parameter.metadata.get("range"):
+        if not re.fullmatch(r"[0-9]{1,19}", word) or not bounds[0] <= int(word) <= bounds[1]:
+            raise InputError(
+                f"{name}: {parameter.name} must be a whole number from {bounds[0]} to {bounds[1]:,}, not '{word}'"
+            )
+        return int(word)
+    return word

@@ -1,0 +1,1 @@
+"""Canonical forms: the only place that knows pynauty and BLISS."""

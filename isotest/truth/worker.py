@@ -1,0 +1,81 @@
+"""Searches that may take long run in a process of their own: neither engine can be interrupted, but it can be killed."""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from .engines import canonical_order
+
+_LONGEST_WAIT = 10**8
+_idle: list["subprocess.Popen[bytes]"] = []
+
+
+def search(colours: list[int], tails: list[int], heads: list[int], timeout: float) -> list[int] | None:
+    """`canonical_order`, or None if it takes over `timeout` seconds."""
+    try:
+        process = _idle.pop()
+    except IndexError:
+        process = _start()
+    assert process.stdin and process.stdout
+    order: list[int] | None = None
+    try:
+        pickle.dump((min(timeout, _LONGEST_WAIT), colours, tails, heads), process.stdin)
+        process.stdin.flush()
+        order = pickle.load(process.stdout)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        if process.wait() >= 0:  # Not ended by its alarm, or by the system for want of memory.
+            raise RuntimeError("the canonical-form worker failed") from None
+    finally:
+        if order is None:
+            _stop(process)
+        else:
+            _idle.append(process)
+    return order
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    # Not multiprocessing, which would run the user's script again. A new session keeps Ctrl-C for the parent.
+    path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": path},
+        start_new_session=True,
+    )
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    with suppress(BrokenPipeError), process:  # Leaving closes its pipes and waits for it.
+        pass
+
+
+@atexit.register
+def _stop_idle() -> None:
+    while _idle:
+        _stop(_idle.pop())
+
+
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _serve() -> None:
+    sys.modules["matplotlib"] = None  # type: ignore[assignment]  # igraph would spend half a second importing it.
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        timeout, *graph = pickle.load(sys.stdin.buffer)
+        # The alarm's default action ends this process wherever it is, even if the parent is gone.
+        signal.setitimer(signal.ITIMER_REAL, timeout)
+        order = canonical_order(*graph)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        pickle.dump(order, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()
