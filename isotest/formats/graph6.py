@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from ..errors import InputError
-from ..graphs.arrays import Array, gather_runs, pieces, starts_of
+from ..graphs.arrays import Array, pieces, starts_of
 from ..graphs.batch import GraphBatch
 from ..graphs.edges import MAX_VERTICES, EdgeList
 from ..kernels import graph6 as compiled
@@ -65,12 +65,9 @@ class Lines:
 
     def text(self) -> tuple[Array, Array]:
         """Where each graph's graph6 string starts, and those strings end to end."""
-        n = self.vertex_counts
-        size = np.where(n < 63, 1, 4)
-        places, starts = gather_runs(np.stack([self.table[BODY] - size, self.table[END]], 1).ravel(), 2 * np.arange(len(n)))
-        text = self.data[places]
-        # The input may spell a size in a longer form; its last digits are the same.
-        text[starts[:-1][size == 4]] = 126
+        starts = starts_of(self.table[END] - self.table[BODY] + np.where(self.vertex_counts < 63, 1, 4))
+        text = np.empty(starts[-1], np.uint8)
+        compiled.copy_lines(self.data, self.table[BODY], starts, self.vertex_counts, text)
         return starts, text
 
 

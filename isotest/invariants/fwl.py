@@ -22,6 +22,7 @@ from .vertex import VertexTest
 @dataclass(frozen=True, kw_only=True)
 class FWL(Refinement):
     order: ClassVar[int]
+    rounds_on_device = True
 
     def at_least(self, other: Invariant) -> bool:
         if isinstance(other, FWL) and other.order == self.order:

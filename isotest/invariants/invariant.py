@@ -94,6 +94,7 @@ class Invariant(Spec):
 class Refinement(Invariant):
     """A test that refines colours round by round."""
 
+    rounds_on_device: ClassVar[bool] = False  # Whether `separating_round` uses a GPU; one pair rarely gains from it.
     rounds: int | None = number(None, 0, FOREVER, "stop after this many rounds", unset="stable")
 
     @property

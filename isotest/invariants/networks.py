@@ -72,11 +72,10 @@ class Model(Invariant):
     def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
         from ..neural.exact import exact_fingerprints
 
-        self.require_fixed_weights()
         return exact_fingerprints(self, batch, resources)
 
     def require_fixed_weights(self) -> None:
-        if self.train and self.learned is None:
+        if self.train:
             raise InputError(
                 "train=true is a step of compare and audit; here, train once with 'isotest train' and use weights=FILE"
             )

@@ -158,3 +158,14 @@ def decode_edges(data: Array, table: Array, edge_counts: Array, ends: Array) -> 
                     count += 1
         edge_counts[graph] = count - before
     return count
+
+
+@kernel
+def copy_lines(data: Array, body: Array, starts: Array, vertex_counts: Array, text: Array) -> None:
+    """graph6 lines end to end. The input may spell a size in a longer form, whose last digits are the same."""
+    for graph in range(len(body)):
+        size = 1 if vertex_counts[graph] < 63 else 4
+        for place in range(starts[graph + 1] - starts[graph]):
+            text[starts[graph] + place] = data[body[graph] - size + place]
+        if size == 4:
+            text[starts[graph]] = _HIGH

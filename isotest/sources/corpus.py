@@ -13,7 +13,6 @@ from ..families.registry import open_family
 from ..formats import objects
 from ..formats.reading import Parsed, Reading, ReadOptions
 from ..formats.registry import parse
-from ..graphs.arrays import Array
 from ..graphs.edges import EdgeList
 from ..graphs.labels import Legend
 from ..parallel import CORES, read_ahead
@@ -140,7 +139,7 @@ def sources_of(graphs: Any, options: ReadOptions) -> list[Source]:
                 sources.append(held_in_memory("the input", parts, reading))
         parts, reading = [], Reading(options)
 
-    for index, item in enumerate(graphs):
+    for index, item in enumerate(_flattened(graphs)):
         if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_a_name(item)):
             close_run()
             name = str(os.fspath(item))
@@ -156,6 +155,12 @@ def sources_of(graphs: Any, options: ReadOptions) -> list[Source]:
     return sources
 
 
+def _flattened(items: Iterable[Any]) -> Iterator[Any]:
+    """A list of pairs is a list of graphs."""
+    for item in items:
+        yield from item if isinstance(item, list | tuple) and not objects.is_graph(item) else [item]
+
+
 def _is_a_name(text: str) -> bool:
     """A string is graph6 unless it cannot be. The graph on one vertex, `@`, is the only one to start like a built-in."""
     if text.startswith("@"):
@@ -169,9 +174,3 @@ def _is_a_name(text: str) -> bool:
     except InputError:
         return True
     return False
-
-
-def rows_in(indices: Array, first: int, count: int) -> Array:
-    """Of ascending indices into a corpus, those in the shard that starts at `first`, as its rows."""
-    rows: Array = indices[np.searchsorted(indices, first) : np.searchsorted(indices, first + count)] - first
-    return rows

@@ -1,0 +1,25 @@
+"""Numbering distinct keys without sorting them."""
+
+import numpy as np
+
+from ..graphs.arrays import Array
+from .bits import ONE, mix, table_size
+from .jit import kernel
+
+
+@kernel
+def number_distinct(keys: Array) -> tuple[Array, Array]:
+    """For each key the number of its value, counted by first appearance, and where each value first appears."""
+    numbers, first = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    table = np.zeros(table_size(len(keys)), np.uint32)  # A number plus one, or zero for an empty slot.
+    mask, count = np.uint64(len(table) - 1), 0
+    for i in range(len(keys)):
+        slot = mix(keys[i]) & mask
+        while table[slot] and keys[first[table[slot] - 1]] != keys[i]:
+            slot = (slot + ONE) & mask
+        if not table[slot]:
+            first[count] = i
+            count += 1
+            table[slot] = count
+        numbers[i] = table[slot] - 1
+    return numbers, first[:count]

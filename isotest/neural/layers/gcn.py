@@ -1,0 +1,24 @@
+"""GCN (Kipf and Welling, 2017), and KP-GCN (Feng et al., 2022). With s_j(v) = 1 / sqrt(|Q_j(v)| + 1):
+
+h'(v) = combine_j ReLU(W_j (s_j(v) (s_j(v) h(v) + sum over u in Q_j(v) of s_j(u) ReLU(h(u) + arc)) + peripheral_j(v)))
+"""
+
+from torch import Tensor
+
+from ...invariants.networks import Model
+from ..arithmetic import FLOATS, Floats
+from ..inputs import Inputs
+from .parts import HopLayer, Linear
+
+
+class GcnLayer(HopLayer):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.linear = Linear(self.width, self.width, self.k)
+
+    def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
+        h, scale = states[-1], inputs.degree_scale
+        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        heard = self.total(scale[inputs.sender, inputs.sender_hop] * messages, inputs, arithmetic)
+        mixed = self.with_peripheral(scale * (scale * h[:, None] + heard), inputs, arithmetic)
+        return self.combined(self.linear(mixed, arithmetic).relu())

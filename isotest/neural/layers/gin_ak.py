@@ -1,0 +1,70 @@
+"""GIN-AK+ (Zhao, Jin, Akoglu and Shah, "From Stars to Subgraphs", 2022). In floats only.
+
+A GIN runs on each vertex's k-ball, where e(u | v) starts from h(u) and u's distance to the root v. With gates g on
+that distance: h'(v) = MLP[e(v | v), sum over u of g e(u | v), sum over u of g e(v | u)].
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...graphs.arrays import gather_runs, owners
+from ...invariants.networks import GinAkPlus
+from ..arithmetic import FLOATS, Floats
+from ..inputs import Inputs, Lookup, code_bits
+from .parts import Embedding, Mlp
+
+_INNER_LAYERS = 2
+
+
+class _Balls(NamedTuple):
+    """A copy of each vertex for each ball that it lies in, the roots first, and the arcs among one ball's copies."""
+
+    root: Tensor
+    vertex: Tensor
+    distance: Lookup
+    receiver: Tensor
+    sender: Tensor
+    arc: Lookup
+
+
+@lru_cache(maxsize=1)
+def _balls(inputs: Inputs) -> _Balls:
+    arrays, n = inputs.arrays, inputs.vertices
+    root, hop = np.divmod(owners(arrays.start), inputs.k)
+    root, vertex = np.concatenate([np.arange(n), root]), np.concatenate([np.arange(n), arrays.member])
+    arcs, start = gather_runs(arrays.start, vertex * inputs.k)
+    order = np.argsort(keys := root * n + vertex)
+    wanted = root[owners(start)] * n + arrays.member[arcs]
+    sender = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
+    inside = keys[sender] == wanted
+    signs = inputs.floats(code_bits(np.arange(inputs.k + 1, dtype=np.uint64)))
+    return _Balls(
+        inputs.tensor(root),
+        inputs.tensor(vertex),
+        Lookup(signs, inputs.tensor(np.concatenate([np.zeros(n, np.int64), hop + 1]))),
+        inputs.tensor(owners(start)[inside]),
+        inputs.tensor(sender[inside]),
+        Lookup(inputs.arcs.table, inputs.arcs.row[inputs.message[inputs.tensor(arcs[inside])]]),
+    )
+
+
+class GinAkLayer(nn.Module):
+    def __init__(self, model: GinAkPlus) -> None:
+        super().__init__()
+        self.arc, self.distance, self.subgraph_gate, self.context_gate = (Embedding(model.width) for _ in range(4))
+        self.inner = nn.ModuleList(Mlp(model.width, model.width) for _ in range(_INNER_LAYERS))
+        self.mlp = Mlp(3 * model.width, model.width)
+
+    def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
+        h, balls = states[-1], _balls(inputs)
+        e, arc = h[balls.vertex] + self.distance.of(balls.distance), self.arc.of(balls.arc)
+        for mlp in self.inner:
+            e = mlp(e.index_add(0, balls.receiver, (e[balls.sender] + arc).relu()))
+        subgraph = torch.zeros_like(h).index_add(0, balls.root, self.subgraph_gate.of(balls.distance).sigmoid() * e)
+        context = torch.zeros_like(h).index_add(0, balls.vertex, self.context_gate.of(balls.distance).sigmoid() * e)
+        result: Tensor = self.mlp(torch.cat([e[: len(h)], subgraph, context], dim=-1))
+        return result

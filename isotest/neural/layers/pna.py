@@ -1,0 +1,31 @@
+"""PNA (Corso et al., "Principal Neighbourhood Aggregation for Graph Nets", 2020). In floats only.
+
+h'(v) = MLP[h(v), (1, s, 1 / s) x (mean, max, min, deviation) over neighbours u of ReLU(h(u) + arc)], s = log(deg v + 1)
+"""
+
+import torch
+from torch import Tensor
+
+from ...invariants.networks import Model
+from ..arithmetic import FLOATS, Floats
+from ..inputs import Inputs
+from .parts import HopLayer, Mlp
+
+
+class PnaLayer(HopLayer):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.mlp = Mlp(13 * self.width, self.width)
+
+    def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
+        h, degree = states[-1], inputs.hop_sizes.clamp(min=1)
+        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        mean = inputs.sum(messages) / degree
+        # From the differences to the mean: the mean of squares less the square of the mean would cancel into noise.
+        vertex = torch.repeat_interleave(inputs.start.diff())
+        squares = (messages[inputs.message] - mean[vertex, 0]).square()
+        variance = torch.zeros_like(h).index_add(0, vertex, squares)[:, None] / degree
+        statistics = torch.cat([mean, inputs.max(messages), -inputs.max(-messages), (variance + 1e-5).sqrt()], dim=-1)
+        scale = (degree + 1).log()
+        result: Tensor = self.mlp(torch.cat([h[:, None], statistics, statistics * scale, statistics / scale], dim=-1)[:, 0])
+        return result

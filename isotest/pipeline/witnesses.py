@@ -1,0 +1,46 @@
+"""Pairs of graphs as a reader can take them up again: graph6, and the command that compares them."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from ..formats import graph6
+from ..formats.reading import ReadOptions
+from ..graphs.edges import EdgeList
+from .results import Witness
+
+_PRINTED_VERTICES = 250
+
+
+def printable(graphs: EdgeList) -> list[str] | None:
+    return graph6.encode(graphs) if graphs.vertex_counts.max(initial=0) <= _PRINTED_VERTICES else None
+
+
+def compare_command(arguments: Sequence[str], tests: Sequence[str]) -> str:
+    return shlex.join(["isotest", "compare", *arguments, *(word for test in tests for word in ("-t", test))])
+
+
+def input_arguments(graphs: Any, options: ReadOptions) -> list[str] | None:
+    """The words that name this input on the command line, if it can be named again."""
+    items = graphs if isinstance(graphs, list | tuple) else [graphs]
+    if not all(isinstance(item, str | os.PathLike) for item in items):
+        return None
+    names = [str(os.fspath(item)) for item in items]
+    if not all(name.startswith("@") or os.path.isfile(name) or os.path.isdir(name) for name in names):
+        return None
+    words = [f"./{name}" if name.startswith("-") else name for name in names]
+    for key in ("format", "labels", "node_label", "edge_label"):
+        words += [f"--{key.replace('_', '-')}={getattr(options, key)}"] * (getattr(options, key) is not None)
+    flags = {"directed": ("--undirected", "--directed"), "header": ("--no-header", "--header")}
+    return words + [both[getattr(options, key)] for key, both in flags.items() if getattr(options, key) is not None]
+
+
+def witness(pair: EdgeList, indices: Sequence[int], tests: Sequence[str], arguments: list[str] | None) -> Witness:
+    lines, whole = printable(pair), graph6.holds_all(pair)
+    if lines and whole:
+        arguments = ["--graph6", *lines]
+    elif arguments:
+        arguments = [*arguments, "--pick", *map(str, indices)]
+    command = compare_command(arguments, tests) if arguments else None
+    return Witness(indices=list(indices), vertices=int(pair.vertex_counts.max()), graph6=lines, whole=whole, command=command)

@@ -1,0 +1,51 @@
+"""DuckDB, which groups more rows than fit in memory."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import duckdb
+import pyarrow as pa
+
+from ..errors import InputError
+from ..parallel import CORES
+from .store import Store
+from .tables import Table
+
+_LEAST_MEMORY = 2**27  # For each thread; DuckDB cannot work in less.
+_ROWS_AT_ONCE = 2**18
+
+
+@contextmanager
+def database(store: Store) -> Iterator[duckdb.DuckDBPyConnection]:
+    memory = max(store.memory // 3, 2 * _LEAST_MEMORY)
+    settings = {
+        "memory_limit": f"{memory}B",
+        "threads": str(min(CORES, memory // _LEAST_MEMORY)),
+        "temp_directory": str(store.scratch()),
+        "preserve_insertion_order": "false",
+        "autoinstall_known_extensions": "false",
+    }
+    with duckdb.connect(config=dict(settings)) as connection:
+        connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
+        try:
+            yield connection
+        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+            raise InputError(f"grouping needs more --memory or more disk: {str(error).splitlines()[0]}") from None
+
+
+def fill(connection: duckdb.DuckDBPyConnection, name: str, tables: Iterable[Table]) -> None:
+    """Append the tables to the database's table `name`, many small ones at a time."""
+    waiting: list[Table] = []
+
+    def flush() -> None:
+        if waiting:
+            connection.register("incoming", pa.concat_tables(waiting).__arrow_c_stream__())
+            connection.execute(f"INSERT INTO {name} SELECT * FROM incoming")
+            connection.unregister("incoming")
+            waiting.clear()
+
+    for table in tables:
+        waiting.append(table)
+        if sum(map(len, waiting)) > _ROWS_AT_ONCE:
+            flush()
+    flush()
