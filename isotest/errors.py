@@ -17,4 +17,6 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
     choices = list(valid)
     if near := get_close_matches(name.lower(), choices, n=1):
         return InputError(f"unknown {kind} '{name}'; did you mean '{near[0]}'?")
-    return InputError(f"unknown {kind} '{name}'; " + (f"choose from {', '.join(choices)}" if choices else "there are none"))
+    return InputError(
+        f"unknown {kind} '{name}'; " + (f"choose from {', '.join(choices)}" if choices else "there are none")
+    )

@@ -39,6 +39,9 @@ class Resources:
             device = "cuda" if cpu_seconds > GPU_WORTH_SECONDS and _gpu_count() else "cpu"
         return replace(self, device=device, tensors=self.tensors or device != "cpu")
 
+    def on_cpu(self) -> "Resources":
+        return replace(self, device="cpu", tensors=False)
+
 
 def _gpu_count() -> int:
     import torch

@@ -79,13 +79,21 @@ class Cfi(Family):
             across = [(v, v + 1) for v in range(a * b) if (v + 1) % b]
             base = EdgeList.single(a * b, across + [(v, v + b) for v in range((a - 1) * b)])
         elif shape == "petersen":
-            base = EdgeList.single(10, [e for v in range(5) for e in ((v, (v + 1) % 5), (v, v + 5), (v + 5, (v + 2) % 5 + 5))])
+            base = EdgeList.single(
+                10, [e for v in range(5) for e in ((v, (v + 1) % 5), (v, v + 5), (v + 5, (v + 2) % 5 + 5))]
+            )
         else:
             try:
                 (base,) = Block(self.base.encode()).edge_lists()
             except ValueError:
                 raise InputError(f"@cfi: unknown base '{self.base}'; use {_BASES}") from None
         simple = base.simple()
-        if len(base) != 1 or not len(base.ends) or simple.vertex_label.any() or simple.arc_label.any() or not is_connected(base):
+        if (
+            len(base) != 1
+            or not len(base.ends)
+            or simple.vertex_label.any()
+            or simple.arc_label.any()
+            or not is_connected(base)
+        ):
             raise InputError(f"@cfi: the base {self.base} must be a connected simple graph with an edge")
         return base

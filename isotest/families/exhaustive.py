@@ -41,7 +41,9 @@ def _all_matrices(n: int) -> Array:
 
 def _as_edges(matrices: Array) -> EdgeList:
     upper, count = np.triu(matrices), len(matrices)
-    return EdgeList.unlabelled(np.full(count, matrices.shape[1]), upper.sum((1, 2)), np.argwhere(upper)[:, 1:], np.zeros(count, bool))
+    return EdgeList.unlabelled(
+        np.full(count, matrices.shape[1]), upper.sum((1, 2)), np.argwhere(upper)[:, 1:], np.zeros(count, bool)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,12 +71,18 @@ class AllGraphs(Family):
                 continue
             parts = math.ceil(math.exp(min(log_count - math.lgamma(self.n + 1), 100)) / SHARD_GRAPHS) or 1
             if parts > _MOST_SHARDS:
-                raise InputError(f"{self.short_spec} holds over {_MOST_SHARDS * SHARD_GRAPHS:.0e} graphs, which is past the limit")
+                raise InputError(
+                    f"{self.short_spec} holds over {_MOST_SHARDS * SHARD_GRAPHS:.0e} graphs, which is past the limit"
+                )
             filters = (*self._filters(), *["-c"] * self.connected, str(self.n), f"{edges}:{edges}")
             jobs += [geng.GengJob((*filters, f"{part}/{parts}"), version) for part in range(parts)]
             edge_counts += [edges] * parts
         checksum = f"geng {version} in {len(jobs)} parts"
-        return [Source(self.short_spec, lambda: jobs, lambda: checksum, shard_count=len(jobs), edge_count_of_shard=edge_counts)]
+        return [
+            Source(
+                self.short_spec, lambda: jobs, lambda: checksum, shard_count=len(jobs), edge_count_of_shard=edge_counts
+            )
+        ]
 
     def _matrices(self) -> Array:
         return _all_matrices(self.n)
@@ -110,5 +118,9 @@ class Regular(AllGraphs):
         # The estimate of McKay and Wormald (1990).
         n, d = self.n, self.d
         pairs, edges = math.comb(n, 2), n * d // 2
-        ways = n * math.log(math.comb(n - 1, d)) + math.log(math.comb(pairs, edges)) - math.log(math.comb(2 * pairs, 2 * edges))
+        ways = (
+            n * math.log(math.comb(n - 1, d))
+            + math.log(math.comb(pairs, edges))
+            - math.log(math.comb(2 * pairs, 2 * edges))
+        )
         return [(edges, ways + 0.25)]

@@ -11,7 +11,21 @@ from .regular import Csl, RandomRegular
 from .strongly_regular import Chang, Latin, Paley, RookShrikhande, Sr25
 from .witnesses import Classics, Smallest
 
-_KINDS = (AllGraphs, Regular, RandomRegular, Cfi, Csl, Sr25, RookShrikhande, Chang, Paley, Latin, Classics, Smallest, Brec)
+_KINDS = (
+    AllGraphs,
+    Regular,
+    RandomRegular,
+    Cfi,
+    Csl,
+    Sr25,
+    RookShrikhande,
+    Chang,
+    Paley,
+    Latin,
+    Classics,
+    Smallest,
+    Brec,
+)
 FAMILIES: dict[str, type[Family]] = {kind.name: kind for kind in _KINDS}
 
 

@@ -50,7 +50,10 @@ class RookShrikhande(Family):
 
     def graphs(self) -> Iterator[EdgeList]:
         cells = list(product(range(4), repeat=2))
-        for steps in ({(0, 1), (0, 2), (0, 3), (1, 0), (2, 0), (3, 0)}, {(0, 1), (0, 3), (1, 0), (3, 0), (1, 1), (3, 3)}):
+        for steps in (
+            {(0, 1), (0, 2), (0, 3), (1, 0), (2, 0), (3, 0)},
+            {(0, 1), (0, 3), (1, 0), (3, 0), (1, 1), (3, 3)},
+        ):
             yield from_adjacency(np.array([[((a - c) % 4, (b - d) % 4) in steps for c, d in cells] for a, b in cells]))
 
 

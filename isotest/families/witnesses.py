@@ -34,9 +34,13 @@ class Smallest(Family):
     def graphs(self) -> Iterator[EdgeList]:
         from ..invariants.registry import parse_test
 
-        rows = list(csv.DictReader(files("isotest_corpora").joinpath("smallest.tsv").read_text().splitlines(), delimiter="\t"))
+        rows = list(
+            csv.DictReader(files("isotest_corpora").joinpath("smallest.tsv").read_text().splitlines(), delimiter="\t")
+        )
         chosen = [row for row in rows if self.test is None or parse_test(row["test"]) == parse_test(self.test)]
         if not chosen:
-            raise InputError(f"@smallest has no pair for {self.test}, only for {', '.join(dict.fromkeys(r['test'] for r in rows))}")
+            raise InputError(
+                f"@smallest has no pair for {self.test}, only for {', '.join(dict.fromkeys(r['test'] for r in rows))}"
+            )
         pairs = dict.fromkeys(f"{row['first']}\n{row['second']}" for row in chosen)
         return Block("\n".join(pairs).encode()).edge_lists()

@@ -43,7 +43,9 @@ def read_graphml(data: bytes, reading: Reading) -> list[Parsed]:
             edge.set("id", str(number))
         for graph in root.iterfind(_GRAPHML + "graph"):
             ids = [node.attrib["id"] for node in graph.iterfind(_GRAPHML + "node")]
-            _check_ids(ids, [edge.attrib[end] for edge in graph.iterfind(_GRAPHML + "edge") for end in ("source", "target")])
+            _check_ids(
+                ids, [edge.attrib[end] for edge in graph.iterfind(_GRAPHML + "edge") for end in ("source", "target")]
+            )
         graphs = list(nx.readwrite.graphml.GraphMLReader(force_multigraph=True)(string=ElementTree.tostring(root)))
     for graph in graphs:
         _fill_in(graph.nodes.values(), graph.graph.get("node_default", {}))

@@ -115,7 +115,9 @@ def _refuse_doubtful_names(names: dict[str, int], rows: Rows) -> None:
         other = other if other != name and other in names else spellings.setdefault(value, name)
         if other != name:
             line = next(number for number, cells in rows if name in cells)
-            raise InputError(f"line {line}: vertices {shown(name)} and {shown(str(other))} are the same number; spell it one way")
+            raise InputError(
+                f"line {line}: vertices {shown(name)} and {shown(str(other))} are the same number; spell it one way"
+            )
 
 
 def _labels(rows: Rows, header: list[str] | None, ends: tuple[int, int], reading: Reading) -> Array | None:

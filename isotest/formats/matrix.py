@@ -10,7 +10,9 @@ from .tables import cell_value, is_number, read_rows
 
 def read(data: bytes, reading: Reading) -> Parsed:
     rows = read_rows(data)
-    if len(rows) > 1 and all(len(cells) == 1 and len(cells[0]) == len(rows) and not cells[0].strip("01") for _, cells in rows):
+    if len(rows) > 1 and all(
+        len(cells) == 1 and len(cells[0]) == len(rows) and not cells[0].strip("01") for _, cells in rows
+    ):
         rows = [(number, list(cells[0])) for number, cells in rows]
     names = None
     header = reading.options.header
@@ -23,7 +25,9 @@ def read(data: bytes, reading: Reading) -> Parsed:
     entries = []
     for number, cells in rows:
         if len(cells) != len(rows):
-            raise InputError(f"line {number}: {len(cells):,} entries, but a matrix of {len(rows):,} rows must be square")
+            raise InputError(
+                f"line {number}: {len(cells):,} entries, but a matrix of {len(rows):,} rows must be square"
+            )
         entries.append([cell_value(number, cell) for cell in cells])
         for cell, entry in zip(cells, entries[-1], strict=True):
             if not isinstance(entry, int | float):

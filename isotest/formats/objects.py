@@ -61,14 +61,19 @@ def from_networkx(graph: Any, reading: Reading) -> Parsed:
     vertex_label = reading.attribute_codes("node", graph.nodes.values())
     edge_label = reading.attribute_codes("edge", (attributes for _, _, attributes in edges))
     ends = [(index[u], index[v]) for u, v, _ in edges]
-    return Parsed(EdgeList.single(len(index), ends, vertex_label, edge_label, graph.is_directed()), Rule.STATED, [*index])
+    return Parsed(
+        EdgeList.single(len(index), ends, vertex_label, edge_label, graph.is_directed()), Rule.STATED, [*index]
+    )
 
 
 def _from_igraph(graph: Any, reading: Reading) -> Parsed:
     named = "name" in graph.vertex_attributes()
     left_out = "name" if reading.options.node_label != "name" else None
     vertices = ({key: value for key, value in v.attributes().items() if key != left_out} for v in graph.vs)
-    labels = reading.attribute_codes("node", vertices), reading.attribute_codes("edge", (e.attributes() for e in graph.es))
+    labels = (
+        reading.attribute_codes("node", vertices),
+        reading.attribute_codes("edge", (e.attributes() for e in graph.es)),
+    )
     edges = EdgeList.single(graph.vcount(), graph.get_edgelist(), *labels, graph.is_directed())
     return Parsed(edges, Rule.STATED, graph.vs["name"] if named else None)
 

@@ -51,7 +51,9 @@ def read(files: Files, prefix: str, reading: Reading) -> Parsed:
     _refuse(f"{prefix}{MARKER}", (graph < 0) | (graph >= count), f"names a graph outside 1..{count:,}")
     if count > (used := len(np.unique(graph))):
         raise InputError(f"{prefix}{MARKER}: only {used:,} of the {count:,} graphs have a vertex; is the file whole?")
-    _refuse(f"{prefix}_A.txt", ((ends < 0) | (ends >= len(graph))).any(axis=1), f"names a vertex outside 1..{len(graph):,}")
+    _refuse(
+        f"{prefix}_A.txt", ((ends < 0) | (ends >= len(graph))).any(axis=1), f"names a vertex outside 1..{len(graph):,}"
+    )
     _refuse(f"{prefix}_A.txt", graph[ends[:, 0]] != graph[ends[:, 1]], "joins vertices of two graphs")
 
     vertices, edges = np.argsort(graph, kind="stable"), np.argsort(graph[ends[:, 0]], kind="stable")
@@ -74,7 +76,11 @@ def _integers(data: bytes) -> Array | None:
     """The quick way, for a file of nothing but integers."""
     text = re.sub(r"[,;]", " ", as_text(data))
     try:
-        return np.loadtxt(io.StringIO(text, None), np.int64, comments=None, ndmin=2) if text.strip() else np.empty((0, 1), np.int64)
+        return (
+            np.loadtxt(io.StringIO(text, None), np.int64, comments=None, ndmin=2)
+            if text.strip()
+            else np.empty((0, 1), np.int64)
+        )
     except (ValueError, OverflowError):
         return None
 

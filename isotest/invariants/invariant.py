@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ..errors import TooLarge
+from ..errors import InputError, TooLarge
 from ..graphs.arrays import Array, pieces
 from ..graphs.batch import GraphBatch, Graphs
 from ..parallel import CORES, on_all_cores
@@ -16,7 +16,8 @@ from ..specs import Spec, number
 from ..words import byte_size
 
 FOREVER = 2**31 - 1
-_GPU_PIECE_BYTES = 2**30
+_GPU_PIECE_BYTES = 2**32
+_CHECKED_GRAPHS, _CHECK_SECONDS = 8, 0.2
 
 
 class Cost(NamedTuple):
@@ -64,10 +65,16 @@ class Invariant(Spec):
         """`fingerprints` for any number of graphs, a piece at a time. `advance` hears of each finished share."""
         cost = self._checked_cost(graphs, resources)
         total = float(cost.seconds.sum())
-        resources = resources.placed(total / CORES)
-        budget = min(_GPU_PIECE_BYTES if resources.tensors else self.piece_bytes, resources.memory // CORES)
+        resources = self.fitted(cost, resources.placed(total / CORES))
+        budget = (
+            min(_GPU_PIECE_BYTES, resources.memory)
+            if resources.tensors
+            else min(self.piece_bytes, resources.memory // CORES)
+        )
         parts = list(pieces(cost.memory, budget))
-        side_by_side = self.threaded and not resources.tensors and CORES * cost.memory.max(initial=0) <= resources.memory
+        side_by_side = (
+            self.threaded and not resources.tensors and CORES * cost.memory.max(initial=0) <= resources.memory
+        )
         found = np.empty((len(graphs), 2), np.uint64)
 
         def fill(rows: Array) -> float:
@@ -77,7 +84,27 @@ class Invariant(Spec):
 
         for seconds in (on_all_cores if side_by_side else map)(fill, parts):
             advance(seconds / total if total else 0)
+        if resources.tensors and len(graphs):
+            self._check_against_cpu(graphs, found, cost, resources)
         return found
+
+    def fitted(self, cost: Cost, resources: Resources) -> Resources:
+        """The resources with the GPU's free memory as their budget, or the CPU's where one graph would exceed that."""
+        if not resources.tensors:
+            return resources
+        from ..kernels.gpu.backend import memory_budget
+
+        budget = memory_budget(resources)
+        return replace(resources, memory=budget) if cost.memory.max(initial=0) <= budget else resources.on_cpu()
+
+    def _check_against_cpu(self, graphs: Graphs, found: Array, cost: Cost, resources: Resources) -> None:
+        """A wrong verdict must not come of a driver or a compiler, so a few quick graphs are computed twice."""
+        rows = np.linspace(0, len(graphs) - 1, min(len(graphs), _CHECKED_GRAPHS)).astype(np.int64)
+        rows = rows[cost.seconds[rows] < _CHECK_SECONDS / _CHECKED_GRAPHS]
+        if len(rows) and not np.array_equal(self.fingerprints(graphs.take(rows), resources.on_cpu()), found[rows]):
+            raise InputError(
+                f"{self.name} gave other fingerprints on {resources.device} than on the CPU; use --device cpu"
+            )
 
     def _checked_cost(self, graphs: Graphs, resources: Resources) -> Cost:
         cost = self.cost(graphs)

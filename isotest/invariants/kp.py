@@ -13,7 +13,9 @@ from .vertex import Recipe
 
 
 def peripheral_parameter() -> Any:
-    return choice("configuration", ("edges", "components", "configuration", "exact"), "how a hop's subgraph is described")
+    return choice(
+        "configuration", ("edges", "components", "configuration", "exact"), "how a hop's subgraph is described"
+    )
 
 
 def depth_parameter() -> Any:
@@ -27,7 +29,11 @@ class KP(KHop):
 
     @property
     def recipe(self) -> Recipe:
-        countings = {"edges": Counting(), "components": Counting(components=True), "configuration": Counting(depth=self.depth)}
+        countings = {
+            "edges": Counting(),
+            "components": Counting(components=True),
+            "configuration": Counting(depth=self.depth),
+        }
         return Recipe(super().recipe.hops, countings.get(self.peripheral), canonical=self.peripheral == "exact")
 
 

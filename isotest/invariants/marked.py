@@ -29,7 +29,10 @@ class MarkedWL(Refinement):
 
     def cost(self, graphs: Graphs) -> Cost:
         once = WL().cost(graphs)
-        return Cost(4 * once.seconds * (graphs.vertex_counts + 1), np.maximum(4 * once.memory, np.minimum(once.memory * graphs.vertex_counts, 2**22)))
+        return Cost(
+            4 * once.seconds * (graphs.vertex_counts + 1),
+            np.maximum(4 * once.memory, np.minimum(once.memory * graphs.vertex_counts, 2**22)),
+        )
 
     def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
         plain = WL(rounds=self.rounds)

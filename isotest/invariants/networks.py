@@ -67,7 +67,9 @@ class Model(Invariant):
         states = n * self.recipe.hops.k * self.width
         messages = inputs.memory / 24 * self.width
         seconds = self.layers * (states * (1e-8 + self.width * 1e-10) + messages * 3e-10)
-        return Cost(inputs.seconds + seconds, 4 * inputs.memory + 64 * states + 8 * messages * (self.recipe.hops.paths + 0.25))
+        return Cost(
+            inputs.seconds + seconds, 4 * inputs.memory + 64 * states + 8 * messages * (self.recipe.hops.paths + 0.25)
+        )
 
     def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
         from ..neural.exact import exact_fingerprints

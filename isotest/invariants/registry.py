@@ -52,7 +52,9 @@ def _parse(spec: str) -> Invariant:
 def parse_test(spec: str) -> Invariant:
     test = _parse(spec)
     if isinstance(test, Model) and not test.hashes:
-        raise InputError(f"{test.name} runs in floats only and has no exact fingerprint; use 'isotest probe {test.name}'")
+        raise InputError(
+            f"{test.name} runs in floats only and has no exact fingerprint; use 'isotest probe {test.name}'"
+        )
     return test
 
 

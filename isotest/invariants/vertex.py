@@ -31,7 +31,9 @@ class Recipe:
         """The same without the distances that these graphs are too small to have."""
         if self.hops.diffusion:
             return self
-        return replace(self, hops=replace(self.hops, k=max(1, min(self.hops.k, int(batch.vertex_counts.max(initial=0)) - 1))))
+        return replace(
+            self, hops=replace(self.hops, k=max(1, min(self.hops.k, int(batch.vertex_counts.max(initial=0)) - 1)))
+        )
 
     def descriptions(self, batch: GraphBatch, hops: Hops, resources: Resources) -> tuple[Array, Array | None]:
         """A code for each peripheral subgraph, and the counts that it hashes if there are any."""

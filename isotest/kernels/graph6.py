@@ -11,7 +11,9 @@ FINE, ILLEGAL_BYTE, CUT_SIZE, WRONG_LENGTH, TOO_MANY_VERTICES, NOTHING_BEFORE = 
 # Rows of the table that `scan` fills; it has a column for each graph.
 KIND, VERTICES, BODY, END, ONES = range(5)
 
-_HEADERS = np.frombuffer(b">>graph6<<\0\0>>sparse6<<\0>>digraph6<<\xef\xbb\xbf".ljust(48, b"\0"), np.uint8).reshape(4, 12)
+_HEADERS = np.frombuffer(b">>graph6<<\0\0>>sparse6<<\0>>digraph6<<\xef\xbb\xbf".ljust(48, b"\0"), np.uint8).reshape(
+    4, 12
+)
 _LOW, _HIGH = 63, 126
 
 
@@ -97,7 +99,9 @@ def scan(data: Array, most_vertices: int, table: Array) -> tuple[int, int, int, 
 
 
 @kernel
-def decode_graph6(data: Array, body: Array, vertex_counts: Array, bits: Array, arc_start: Array, neighbour: Array) -> None:
+def decode_graph6(
+    data: Array, body: Array, vertex_counts: Array, bits: Array, arc_start: Array, neighbour: Array
+) -> None:
     """Adjacency lists straight from the lines. `neighbour` has one spare place, for writes that are not kept."""
     arcs, vertex, one = np.uint64(0), np.uint64(0), np.uint64(1)
     arc_start[0] = 0

@@ -162,7 +162,9 @@ def _lay_out(colours: Array, place: int, factor: Array) -> None:
 
 
 @kernel
-def _triple_products(first: int, last: int, colours: Array, without_u: Array, without_v: Array, without_x: Array) -> None:
+def _triple_products(
+    first: int, last: int, colours: Array, without_u: Array, without_v: Array, without_x: Array
+) -> None:
     n, length = len(colours), without_u.shape[2]
     for u in range(first, last):
         for v in range(n):

@@ -55,7 +55,9 @@ def hop_arrays(batch: GraphBatch, recipe: Recipe, resources: Resources) -> HopAr
         # The sum of the edges' embeddings is the embedding of the sum of their signs.
         subgraphs = induced_in_pieces(batch, np.repeat(batch.graph_of, hops.k), hops.start, hops.member)
         signs = [run_sums(code_bits(p.arc_label).astype(np.int64), p.arc_start[p.vertex_start]) for p in subgraphs]
-        rows = np.column_stack([rows[:, COMPONENTS - EDGES], np.concatenate([np.empty((0, CODE_BITS), np.int64), *signs])])
+        rows = np.column_stack(
+            [rows[:, COMPONENTS - EDGES], np.concatenate([np.empty((0, CODE_BITS), np.int64), *signs])]
+        )
     member = hops.member + np.repeat(batch.first_of, np.diff(hops.start[:: hops.k]))
     vertex_code = join(batch.vertex_label, batch.directed[batch.graph_of].astype(np.uint64))
     return HopArrays(batch.graph_of, vertex_code, hops.start, member, hops.label, codes, rows)

@@ -74,7 +74,7 @@ class Runner:
 
     def __init__(self, subject: Subject, seed: int, trial: EdgeList, float32: bool) -> None:
         self.subject, self.watch = subject, _Watch()
-        for self.dtype in (torch.float32,) if float32 else (torch.float64, torch.float32):  # noqa: B020
+        for self.dtype in (torch.float32,) if float32 else (torch.float64, torch.float32):
             self.module: nn.Module = subject.build(seed).to(self.dtype).eval()
             try:
                 self.run(trial)  # Also gives lazy layers their shapes.
@@ -119,7 +119,9 @@ def measure(subject: Subject, graphs: EdgeList, seed: int, copies: int, float32:
         embeddings = np.concatenate(found)[np.argsort(order)]
         eps = torch.finfo(runner.watch.coarsest).eps
         tolerance = eps**0.5 * scale  # Half of the digits: far beyond what rounding does.
-        faults = _call_faults(runner, graphs, order[np.linspace(0, len(order) - 1, _CHECKED_GRAPHS).astype(int)], tolerance)
+        faults = _call_faults(
+            runner, graphs, order[np.linspace(0, len(order) - 1, _CHECKED_GRAPHS).astype(int)], tolerance
+        )
     if (broken := ~np.isfinite(seen)).any():
         faults[NOT_FINITE] = int(np.argmax(broken))
     if (moved := seen > tolerance).any() and not faults.keys() & {RANDOM, BATCH_DEPENDENT}:
@@ -133,7 +135,10 @@ def _call_faults(runner: Runner, graphs: EdgeList, rows: Array, tolerance: Array
         graph = graphs.select(np.array([row]))
         # Company of another kind, even where the corpus has none: the same vertices with half of the edges.
         company = graph.with_edges(np.arange(len(graph.ends) // 2))
-        twice, mixed = EdgeList.concatenate([graph, graph]), EdgeList.concatenate([company, graphs.select(rows[-1:]), graph])
+        twice, mixed = (
+            EdgeList.concatenate([graph, graph]),
+            EdgeList.concatenate([company, graphs.select(rows[-1:]), graph]),
+        )
         first = runner.run(twice)[0][0]
         if _distances(runner.run(twice)[0][0], first) > tolerance[row]:
             return {RANDOM: row}

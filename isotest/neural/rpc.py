@@ -31,7 +31,10 @@ def compare_pair(subject: Subject, pair: EdgeList, seed: int) -> tuple[float, fl
 
         def batches(rows: list[int]) -> list[dict[str, Any]]:
             graphs = pair.select(np.tile(rows, BATCH_GRAPHS // 2))
-            return [subject.arguments(module, graphs.shuffled(random), torch.float32) for _ in range(2 * RELABELLINGS // BATCH_GRAPHS)]
+            return [
+                subject.arguments(module, graphs.shuffled(random), torch.float32)
+                for _ in range(2 * RELABELLINGS // BATCH_GRAPHS)
+            ]
 
         own, control = batches([0, 1]), batches([0, 0])
         with torch.no_grad():
@@ -43,7 +46,9 @@ def compare_pair(subject: Subject, pair: EdgeList, seed: int) -> tuple[float, fl
             rows = head(call(subject, module, batch, BATCH_GRAPHS))
             return rows[0::2], rows[1::2]
 
-        optimiser = torch.optim.Adam([*module.parameters(), *head.parameters()], RATE, weight_decay=WEIGHT_DECAY, foreach=True)
+        optimiser = torch.optim.Adam(
+            [*module.parameters(), *head.parameters()], RATE, weight_decay=WEIGHT_DECAY, foreach=True
+        )
         scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser)
         module.train()
         for epoch in range(1, EPOCHS + 1):  # noqa: B007
@@ -61,5 +66,7 @@ def compare_pair(subject: Subject, pair: EdgeList, seed: int) -> tuple[float, fl
             scheduler.step(mean_loss)
         module.eval()
         with torch.no_grad():
-            statistics = [t_squared(torch.cat([torch.sub(*outputs(batch)) for batch in group])) for group in (own, control)]
+            statistics = [
+                t_squared(torch.cat([torch.sub(*outputs(batch)) for batch in group])) for group in (own, control)
+            ]
     return statistics[0], statistics[1], epoch

@@ -73,7 +73,9 @@ def _load(model: str) -> tuple[Path, Callable[..., Any]]:
     with users_code(str(path)):
         names = runpy.run_path(str(path), run_name="probed_model")
     if not callable(names.get(function)):
-        raise unknown(f"function of {path}", function, [name for name, value in names.items() if inspect.isfunction(value)])
+        raise unknown(
+            f"function of {path}", function, [name for name, value in names.items() if inspect.isfunction(value)]
+        )
     return path, names[function]
 
 
@@ -96,7 +98,13 @@ class BuiltIn:
 
 class UsersModel:
     def __init__(
-        self, name: str, function: Callable[..., Any], identity: str, graphs: EdgeList, legend: Legend, resources: Resources
+        self,
+        name: str,
+        function: Callable[..., Any],
+        identity: str,
+        graphs: EdgeList,
+        legend: Legend,
+        resources: Resources,
     ) -> None:
         self.name, self.function, self.identity, self.device = name, function, f"{name} {identity}", resources.device
         self.x = _Features(graphs.vertex_label, legend, "x")
@@ -107,7 +115,9 @@ class UsersModel:
         accepted = inspect.signature(self.function).parameters
         given = {key: value for key, value in (offered | {"out_channels": outputs}).items() if key in accepted}
         if outputs is None and "out_channels" in accepted:
-            given["out_channels"] = 16 if accepted["out_channels"].default is inspect.Parameter.empty else accepted["out_channels"].default
+            given["out_channels"] = (
+                16 if accepted["out_channels"].default is inspect.Parameter.empty else accepted["out_channels"].default
+            )
         torch.manual_seed(seed)
         with users_code(self.name):
             module = self.function(**given)
@@ -130,7 +140,9 @@ class UsersModel:
         parameters = inspect.signature(module.forward).parameters
         required = [name for name, p in parameters.items() if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
         if len(required) <= 1 and "edge_index" not in parameters:
-            return {"": _pyg_batch(tensors, graphs, np.searchsorted(arcs[order, 0], graphs.vertex_start)).to(self.device)}
+            return {
+                "": _pyg_batch(tensors, graphs, np.searchsorted(arcs[order, 0], graphs.vertex_start)).to(self.device)
+            }
         tensors = {name: values.to(self.device) for name, values in tensors.items()}
         if "batch" not in parameters:
             return dict(zip(parameters, (tensors["x"], tensors["edge_index"], tensors["batch"]), strict=False))

@@ -56,6 +56,8 @@ def arrays_of(data: Any, recipe: Recipe) -> tuple[HopArrays, int]:
 
     (vertex, member), k, n = array("hop_index"), recipe.hops.k, data.num_nodes
     start = starts_of(np.bincount(vertex * k + array("hop"), minlength=n * k))
-    vertex_code, arc_code, codes = (array(name).view(np.uint64) for name in ("vertex_code", "arc_code", "description_code"))
+    vertex_code, arc_code, codes = (
+        array(name).view(np.uint64) for name in ("vertex_code", "arc_code", "description_code")
+    )
     graph_of = np.zeros(n, np.int64) if data.batch is None else array("batch")
     return HopArrays(graph_of, vertex_code, start, member, arc_code, codes, array("description")), len(made_for)

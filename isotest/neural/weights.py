@@ -23,7 +23,9 @@ CLASSIFIER = "classifier."  # The prefix of a supervised head, which no fingerpr
 def _digest(spec: str, tensors: Mapping[str, Tensor]) -> str:
     total = sha256(spec.encode())
     for name in sorted(tensors):
-        total.update(f"{name}{list(tensors[name].shape)}".encode() + tensors[name].float().numpy().astype("<f4").tobytes())
+        total.update(
+            f"{name}{list(tensors[name].shape)}".encode() + tensors[name].float().numpy().astype("<f4").tobytes()
+        )
     return total.hexdigest()[:32]
 
 
@@ -73,5 +75,7 @@ def with_stored_weights(asked: Model, given: Mapping[str, str]) -> Model:
     stored, _ = load_weights(Path(str(asked.weights)).expanduser())
     shaping = [key for key in given if key not in WEIGHT_PARAMETERS]
     if stored.name != asked.name or any(getattr(stored, key) != getattr(asked, key) for key in shaping):
-        raise InputError(f"{asked.weights}: holds weights for {stored.short_spec}, not for {asked.architecture.short_spec}")
+        raise InputError(
+            f"{asked.weights}: holds weights for {stored.short_spec}, not for {asked.architecture.short_spec}"
+        )
     return replace(stored, weights=asked.weights, train=asked.train, seed=asked.seed)

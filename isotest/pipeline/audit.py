@@ -52,12 +52,19 @@ def audit(
     """
     entries, options = panel(tests), ReadOptions(**reading)
     on_workers = scheduler is not None and device.startswith("cuda")  # The GPUs are theirs to find.
-    resources = replace(Resources.of("cpu", memory, timeout), device=device) if on_workers else Resources.of(device, memory, timeout)
+    resources = (
+        replace(Resources.of("cpu", memory, timeout), device=device)
+        if on_workers
+        else Resources.of(device, memory, timeout)
+    )
     if pairs and against is not None:
         raise InputError("--against compares whole corpora; leave out --pairs")
     files = missed_files(Path(missed), entries) if missed else []
     for path in [*files, *([Path(dedupe)] if dedupe else [])]:
-        check_writable(path, [item for given in (graphs, against) for item in (given if isinstance(given, list | tuple) else [given])])
+        check_writable(
+            path,
+            [item for given in (graphs, against) for item in (given if isinstance(given, list | tuple) else [given])],
+        )
 
     own = sources_of(graphs, options)
     corpus = Corpus([*own, *([] if against is None else sources_of(against, options))], options)

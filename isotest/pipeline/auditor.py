@@ -35,14 +35,20 @@ _TRAINING_SECONDS = 10
 
 
 class Auditor:
-    def __init__(self, survey: Survey, connection: Any, own_sources: int, pairs: bool, run: RunFolder | None = None) -> None:
+    def __init__(
+        self, survey: Survey, connection: Any, own_sources: int, pairs: bool, run: RunFolder | None = None
+    ) -> None:
         self.survey, self.run, self.resources = survey, run, survey.resources
-        self.own = Corpus(survey.corpus.sources[:own_sources], replace(survey.corpus.options, node_label=None, edge_label=None))
+        self.own = Corpus(
+            survey.corpus.sources[:own_sources], replace(survey.corpus.options, node_label=None, edge_label=None)
+        )
         counts = survey.source_counts[:own_sources]
         self.graphs = sum(counts)
         self.categories = categories_of(self.own.sources, counts) if pairs else None
         self.class_labels = self.own.classes
-        labels = None if self.class_labels is None else class_ids(np.array([*map(label_code, self.class_labels)], np.uint64))
+        labels = (
+            None if self.class_labels is None else class_ids(np.array([*map(label_code, self.class_labels)], np.uint64))
+        )
         self.partitions = Partitions(connection, self.graphs, labels)
         self.names: dict[str, str] = {}  # The partition of each test's label.
         self._known: dict[str, tuple[str, list[dict[str, Any]]]] = {}
@@ -75,7 +81,10 @@ class Auditor:
 
         # A graph without a canonical form is still known to be new if an exact test finds it alone.
         unknown = {index for facts in truth_facts for index in facts["unknown"]}
-        exact = [screen, *(self.names[e.label] for e in entries if e.label in self.names and isinstance(e.test, Refinement))]
+        exact = [
+            screen,
+            *(self.names[e.label] for e in entries if e.label in self.names and isinstance(e.test, Refinement)),
+        ]
         for name in exact if unknown else ():
             unknown = partitions.shared_among(name, sorted(unknown))
         self.known = not unknown
@@ -93,7 +102,8 @@ class Auditor:
             graphs=self.graphs,
             isomorphism_classes=classes,
             skipped=None if self.known else f"for {counted(len(unknown), 'graph')}, {self.canoniser.why_unknown}",
-            engine=" and ".join(sorted({name for facts in truth_facts for name in facts["engines"]}, reverse=True)) or "nauty",
+            engine=" and ".join(sorted({name for facts in truth_facts for name in facts["engines"]}, reverse=True))
+            or "nauty",
             truth_scope="every graph"
             if self.survey.graphs <= TRUTH_EVERYWHERE
             else f"the graphs that share a 1wl fingerprint; 1wl itself was checked on {copies:,} relabelled copies",
@@ -111,7 +121,9 @@ class Auditor:
         if self.known and self.class_labels is not None:
             result.accuracy_bound = partitions.accuracy_bound(self.truth)
             mixed = partitions.mixed_classes(self.truth)
-            result.conflicts = [Conflict(indices=group, labels=[str(self.class_labels[i]) for i in group]) for group in mixed]
+            result.conflicts = [
+                Conflict(indices=group, labels=[str(self.class_labels[i]) for i in group]) for group in mixed
+            ]
         if others := corpus.sources[len(self.own.sources) :]:
             result.against = [source.name for source in others]
             result.leaked = partitions.leaked(self.truth) if self.known else None
@@ -193,7 +205,13 @@ class Auditor:
         else:
             tally.verdicts = verdicts = partitions.separates_pairs(name).tolist()
             tally.distinguished, tally.by_category = sum(verdicts), per_category(self.categories, verdicts)
-            misses = self._smallest_pairs(~np.array(verdicts, bool) & [i is False for i in result.isomorphic or []], name, _SHOWN_MISSES) if verdicts else []
+            misses = (
+                self._smallest_pairs(
+                    ~np.array(verdicts, bool) & [i is False for i in result.isomorphic or []], name, _SHOWN_MISSES
+                )
+                if verdicts
+                else []
+            )
         tally.smallest_missed = [self._witness(pair, [tally.test]) for pair in misses]
 
     def _by_round(self, test: Refinement, tally: Tally) -> Iterator[RoundCount]:
@@ -207,7 +225,11 @@ class Auditor:
     def _advantages(self, a: Tally, b: Tally) -> Iterator[Advantage]:
         partitions = self.partitions
         nothing_missed = 0 in (a.missed_pairs, b.missed_pairs) and not (a.false_splits or b.false_splits)
-        both = 0 if self.categories is not None or nothing_missed else partitions.pairs_within(self.names[a.test], self.names[b.test])
+        both = (
+            0
+            if self.categories is not None or nothing_missed
+            else partitions.pairs_within(self.names[a.test], self.names[b.test])
+        )
         for test, over in ((a, b), (b, a)):
             mine, theirs = self.names[test.test], self.names[over.test]
             if self.categories is not None:

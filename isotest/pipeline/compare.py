@@ -30,16 +30,23 @@ class Pair:
     batch: GraphBatch
     corpus: Corpus
     entries: Sequence[Entry]
+    vertices: Sequence[int] | None = None  # One in each graph, where those are what is compared.
 
     @staticmethod
-    def open(first: Any, second: Any, pick: Sequence[int] | None, options: ReadOptions, entries: Sequence[Entry]) -> "Pair":
+    def open(
+        first: Any, second: Any, pick: Sequence[int] | None, options: ReadOptions, entries: Sequence[Entry]
+    ) -> "Pair":
         groups = [sources_of(given, options) for given in (first, second) if given is not None]
         corpus = Corpus([source for group in groups for source in group], options)
         if pick is None:
             for group in groups:
                 if len(group) != 1:
                     raise InputError("compare takes two graphs; choose them with --pick I J, or use audit")
-                exactly(2 // len(groups), group[0], "compare takes two graphs in all; choose them with --pick I J, or use audit")
+                exactly(
+                    2 // len(groups),
+                    group[0],
+                    "compare takes two graphs in all; choose them with --pick I J, or use audit",
+                )
         graphs = corpus.graphs_at(pick or (0, 1))
         return Pair(graphs, EdgeList.concatenate([graph.edges for graph in graphs]).simple(), corpus, entries)
 
@@ -83,7 +90,9 @@ def compare(
 
     verdicts: dict[int, Verdict] = {}
     # Exact tests go first: one may settle the truth, which training needs.
-    for place, entry in sorted(enumerate(entries), key=lambda item: (not item[1].test.exact, isinstance(item[1].test, Nauty))):
+    for place, entry in sorted(
+        enumerate(entries), key=lambda item: (not item[1].test.exact, isinstance(item[1].test, Nauty))
+    ):
         verdict = verdicts[place] = Verdict(test=entry.label, spec=entry.test.spec)
         began = time.perf_counter()
         try:
@@ -117,7 +126,12 @@ def compare(
 
 
 def _judge(
-    verdict: Verdict, entry: Entry, pair: GraphBatch, isomorphic: bool | None, canoniser: Canoniser, resources: Resources
+    verdict: Verdict,
+    entry: Entry,
+    pair: GraphBatch,
+    isomorphic: bool | None,
+    canoniser: Canoniser,
+    resources: Resources,
 ) -> None:
     test: Invariant = entry.test
     if isinstance(test, Nauty):
@@ -131,7 +145,7 @@ def _judge(
     passes = 1 if not isinstance(test, Model) else 3 + TRAINING_PASSES * test.train
     seconds = test.seconds(pair, resources) * passes
     check_budget(entry, seconds, resources)
-    resources = resources.placed(seconds)
+    resources = test.fitted(test.cost(pair), resources.placed(seconds))
     if isinstance(test, Refinement):
         verdict.round = test.separating_round(pair, resources)
         verdict.distinguishes = verdict.round is not None

@@ -43,7 +43,9 @@ def write_missed(auditor: Auditor, result: Audit, paths: Sequence[Path]) -> list
                 lines = graph6.encode(graphs)
                 numbered = (f"{index}\t{line}" for index, line in zip(part, lines, strict=True))
                 file.write("".join(f"{line}\n" for line in (numbered if path.suffix == ".tsv" else lines)).encode())
-        lost = "" if whole or path.suffix == ".tsv" else ", without their labels; a name ending in .tsv adds their indices"
+        lost = (
+            "" if whole or path.suffix == ".tsv" else ", without their labels; a name ending in .tsv adds their indices"
+        )
         notes.append(f"wrote {counted(len(indices), 'graph')} that {tally.test} confuses to {path}{lost}")
     return notes
 

@@ -30,7 +30,9 @@ def check_budget(entry: Entry, seconds: float, resources: Resources) -> None:
 def minibatch_rows(model: Model, batch: GraphBatch, resources: Resources) -> list[Array]:
     """Consecutive graphs in groups of at least two, within the memory that their gradients may take."""
     memory = model.cost(batch).memory
-    replace(model, width=model.width * model.layers * _KEPT_FOR_GRADIENTS).seconds(batch, resources)  # Refuses too much.
+    replace(model, width=model.width * model.layers * _KEPT_FOR_GRADIENTS).seconds(
+        batch, resources
+    )  # Refuses too much.
     groups = pieces(np.clip(memory, _MINIBATCH_BYTES / _MINIBATCH_GRAPHS, _MINIBATCH_BYTES / 2), _MINIBATCH_BYTES)
     return [rows if len(rows) > 1 else np.array([max(rows[0] - 1, 0), rows[0]]) for rows in groups]
 
@@ -49,7 +51,10 @@ def trained_on(model: Model, batch: GraphBatch, classes: Array, resources: Resou
         network.double().to(resources.device)
         order = np.argsort(class_ids(*WL().run(batch, resources).T), kind="stable")  # Look-alikes share a minibatch.
         batch, classes = batch.take(order), classes[order]
-        data = [minibatch(network.inputs(batch.take(r), resources), classes[r]) for r in minibatch_rows(model, batch, resources)]
+        data = [
+            minibatch(network.inputs(batch.take(r), resources), classes[r])
+            for r in minibatch_rows(model, batch, resources)
+        ]
         done = fit(network, Objective(), data, data, epochs=EPOCHS, patience=_PATIENCE, rate=_RATE, seed=model.seed)
         training.epochs = done.epochs
         (training.loss_before, training.distance_before), (training.loss_after, training.distance_after) = done[1:]

@@ -37,7 +37,9 @@ def read_all(corpus: Corpus) -> tuple[EdgeList, list[int]]:
             graphs = shard.load()
             counts[place] += len(graphs)
             if sum(counts) > MOST_GRAPHS:
-                raise InputError(f"probe takes up to {MOST_GRAPHS:,} graphs; 'audit --missed' finds the ones worth probing")
+                raise InputError(
+                    f"probe takes up to {MOST_GRAPHS:,} graphs; 'audit --missed' finds the ones worth probing"
+                )
             parts.append(as_edges(graphs))
     if sum(counts) < 2:
         raise InputError("probe needs at least two graphs")
@@ -70,7 +72,11 @@ def probe(
 
     if seeds < 1 or copies < 1:
         raise InputError("--seeds and --copies must be at least 1")
-    entries, resources, options = panel(tests, EXACT_PANEL), Resources.of(device, memory, timeout), ReadOptions(**reading)
+    entries, resources, options = (
+        panel(tests, EXACT_PANEL),
+        Resources.of(device, memory, timeout),
+        ReadOptions(**reading),
+    )
     for entry in entries:
         if isinstance(entry.test, Model):
             entry.test.require_fixed_weights()
@@ -84,7 +90,10 @@ def probe(
 
     faults = {fault: graph for run in runs for fault, graph in run.faults.items()}
     broken = np.any([~np.isfinite(run.noise) for run in runs], axis=0)
-    runs = [run._replace(embeddings=np.nan_to_num(run.embeddings, posinf=0, neginf=0), noise=np.where(broken, 0, run.noise)) for run in runs]
+    runs = [
+        run._replace(embeddings=np.nan_to_num(run.embeddings, posinf=0, neginf=0), noise=np.where(broken, 0, run.noise))
+        for run in runs
+    ]
     # In pairs, a graph's only company is its partner.
     company = np.arange(len(edges)) // 2 * 2 if categories else np.zeros(len(edges), np.int64)
     same, apart = _classes(runs, company, broken, categories is not None)
@@ -96,7 +105,10 @@ def probe(
         apart = company
 
     sound = np.flatnonzero(~broken)
-    total, undecided = pairs_within(company), pairs_within(apart[sound]) + pairs_within(company) - pairs_within(company[sound])
+    total, undecided = (
+        pairs_within(company),
+        pairs_within(apart[sound]) + pairs_within(company) - pairs_within(company[sound]),
+    )
     result = Probe(
         device=resources.device,
         labels=corpus.labels,
@@ -118,7 +130,9 @@ def probe(
         different, equal = (apart[::2] != apart[1::2]) & ~unsure, (same[::2] == same[1::2]) & ~unsure
         result.verdicts = np.where(different, "different", np.where(equal, "same", "inconclusive")).tolist()
         result.categories, result.by_category = dict(Counter(categories)), per_category(categories, different)
-        result.gaps, result.noise = ([None if u else v for u, v in zip(unsure, f.tolist(), strict=True)] for f in _clearest(runs))
+        result.gaps, result.noise = (
+            [None if u else v for u, v in zip(unsure, f.tolist(), strict=True)] for f in _clearest(runs)
+        )
     elif not faults:
         result.classes = len(np.unique(apart))
     arguments = input_arguments(graphs, options)
@@ -128,7 +142,9 @@ def probe(
 
 
 def _pair_gaps(run: "Measurement") -> tuple[Array, Array]:
-    return np.linalg.norm(run.embeddings[::2] - run.embeddings[1::2], axis=1), np.maximum(run.noise[::2], run.noise[1::2])
+    return np.linalg.norm(run.embeddings[::2] - run.embeddings[1::2], axis=1), np.maximum(
+        run.noise[::2], run.noise[1::2]
+    )
 
 
 def _clearest(runs: list["Measurement"]) -> tuple[Array, Array]:
@@ -154,7 +170,13 @@ def _classes(runs: list["Measurement"], company: Array, broken: Array, in_pairs:
 
 
 def _rung(
-    entry: Entry, edges: EdgeList, company: Array, same: Array, apart: Array, resources: Resources, arguments: list[str] | None
+    entry: Entry,
+    edges: EdgeList,
+    company: Array,
+    same: Array,
+    apart: Array,
+    resources: Resources,
+    arguments: list[str] | None,
 ) -> Rung:
     rung = Rung(test=entry.label, spec=entry.test.spec)
     try:

@@ -48,19 +48,27 @@ def probe_rpc(
         run = None
         if out:
             inputs = [{"name": source.name, "checksum": source.checksum()} for source in corpus.sources]
-            run = stack.enter_context(open_run(Path(out), kind="rpc", inputs=inputs, model=f"{subject.identity} seed {seed}"))
+            run = stack.enter_context(
+                open_run(Path(out), kind="rpc", inputs=inputs, model=f"{subject.identity} seed {seed}")
+            )
         advance = stack.enter_context(progress.listener.task("pairs", len(categories)))
         rows = []
         for pair in range(len(categories)):
             if not (row := run and run.manifest.get("pairs", {}).get(str(pair))):
-                *statistics, epochs = compare_pair(subject, edges.select(np.array([2 * pair, 2 * pair + 1])), seed + pair)
+                *statistics, epochs = compare_pair(
+                    subject, edges.select(np.array([2 * pair, 2 * pair + 1])), seed + pair
+                )
                 row = [*(value if math.isfinite(value) else None for value in statistics), epochs]
             if run:
                 run.record("pairs", str(pair), row)
             rows.append(row)
             advance(1)
         verdicts = [
-            "inconclusive" if None in (t, control) else "different" if t > THRESHOLD and abs(t - control) > SAME_WITHIN else "same"
+            "inconclusive"
+            if None in (t, control)
+            else "different"
+            if t > THRESHOLD and abs(t - control) > SAME_WITHIN
+            else "same"
             for t, control, _ in rows
         ]
         result = Rpc(

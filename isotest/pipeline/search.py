@@ -49,7 +49,9 @@ def search(
     only = ",connected=true" * connected
     try:
         for n in range(1, 1 if result.ruled_out else max_vertices + 1):
-            specs: Any = [f"@regular:n={n},d={d}{only}" for d in range(n) if n * d % 2 == 0] if regular else f"@all:n={n}{only}"
+            specs: Any = (
+                [f"@regular:n={n},d={d}{only}" for d in range(n) if n * d % 2 == 0] if regular else f"@all:n={n}{only}"
+            )
             corpus = Corpus.open(specs, ReadOptions())
             with Store(resources.memory) as store, database(store) as connection:
                 survey = Survey(corpus, store, resources)

@@ -86,7 +86,9 @@ class Survey:
         for shard in np.unique(shard_of).tolist():
             own, suspects = wanted[shard_of == shard], self._suspects(shard)
             if self.store.has(name := _name("suspects", "", shard)) and np.isin(own, suspects).all():
-                picked[shard] = block_of(self.store.get(name).take(table_of(rows=np.searchsorted(suspects, own))["rows"]))
+                picked[shard] = block_of(
+                    self.store.get(name).take(table_of(rows=np.searchsorted(suspects, own))["rows"])
+                )
         parts = {shard: as_edges(found.load()) for shard, found in picked.items()}
         for shard, whole in self._shards(set(shard_of.tolist()) - picked.keys()):
             parts[shard] = as_edges(whole.load().select(wanted[shard_of == shard] - self.starts[shard]))
@@ -122,7 +124,9 @@ class Survey:
 
     def _finished(self, name: str) -> bool:
         """A search that gave up is tried again: there may be more time now."""
-        return self.store.has(name) and not (name.split("/")[1].startswith("nauty") and facts_of(self.store.get(name)).get("unknown"))
+        return self.store.has(name) and not (
+            name.split("/")[1].startswith("nauty") and facts_of(self.store.get(name)).get("unknown")
+        )
 
     def _screened(self, test: Invariant, label: str) -> None:
         key = key_of(test)
@@ -146,7 +150,10 @@ class Survey:
                     if done:
                         if done.graphs is not None:
                             self.store.put(_name("graphs", "", shard), done.graphs)
-                        self.store.put(_name("fingerprints", key, shard), _indexed(done.fingerprints, np.arange(first, first + count)))
+                        self.store.put(
+                            _name("fingerprints", key, shard),
+                            _indexed(done.fingerprints, np.arange(first, first + count)),
+                        )
                     if test == SCREEN:
                         self.counts.append(count)
                         self.source_of.append(source)
@@ -161,13 +168,21 @@ class Survey:
 
     def _whole_groups(self, key: str, group_of: Sequence[int] | None) -> set[int]:
         """The shards of the groups that are done and whose fingerprints are no longer needed."""
-        groups = [list(g) for _, g in groupby(range(len(group_of)), group_of.__getitem__)] if group_of else [list(range(len(self.counts)))]
-        return {shard for group in groups if all(self._finished(_name("shared", key, s)) for s in group) for shard in group}
+        groups = (
+            [list(g) for _, g in groupby(range(len(group_of)), group_of.__getitem__)]
+            if group_of
+            else [list(range(len(self.counts)))]
+        )
+        return {
+            shard for group in groups if all(self._finished(_name("shared", key, s)) for s in group) for shard in group
+        }
 
     def _either(self, key: str, shard: int, whole_groups: set[int]) -> Table:
         return self.store.get(_name("shared" if shard in whole_groups else "fingerprints", key, shard))
 
-    def _fingerprinted(self, test: Invariant, key: str, whole_groups: set[int], advance: Advance) -> Iterator[tuple[int, int, Any]]:
+    def _fingerprinted(
+        self, test: Invariant, key: str, whole_groups: set[int], advance: Advance
+    ) -> Iterator[tuple[int, int, Any]]:
         """Each shard's number, its source, and its fingerprints unless they are already stored."""
         seen: deque[tuple[int, int, bool]] = deque()
 

@@ -58,7 +58,10 @@ class Task:
         device = "cpu" if isinstance(self.test, Nauty) else resources.device
         facts: dict[str, Any] = {"graphs": len(graphs), "seconds": time.perf_counter() - began, "device": device}
         if isinstance(self.test, GroundTruth):
-            facts |= {"engines": sorted(self.test.canoniser.engines), "unknown": np.flatnonzero(~found.any(axis=1)).tolist()}
+            facts |= {
+                "engines": sorted(self.test.canoniser.engines),
+                "unknown": np.flatnonzero(~found.any(axis=1)).tolist(),
+            }
         if self.test == WL():
             rows = np.arange(15, len(graphs), _CHECK_EVERY)
             copies = self.test.run(graphs.take(rows).shuffled(np.random.default_rng(0)), resources.placed(0))
@@ -87,7 +90,9 @@ def run_tasks(task: Task, shards: Iterable[Shard], client: Any, advance: Advance
 
     ahead, versions = 2 * max(sum(client.nthreads().values()), 2), _versions()
     try:
-        for done in in_order(lambda shard: client.submit(task.run_remotely, shard, versions, pure=False), shards, ahead):
+        for done in in_order(
+            lambda shard: client.submit(task.run_remotely, shard, versions, pure=False), shards, ahead
+        ):
             advance(1)
             yield done
     except KilledWorker:

@@ -60,7 +60,9 @@ def train(
     if objective not in OBJECTIVES:
         raise unknown("objective", objective, OBJECTIVES)
     if not (0 <= held_out < 1 and epochs > 0 and patience > 0 and 0 < rate < 1 and 0 <= seed < 2**32):
-        raise InputError("--held-out and --rate must lie between 0 and 1, --epochs and --patience be positive, and --seed not negative")
+        raise InputError(
+            "--held-out and --rate must lie between 0 and 1, --epochs and --patience be positive, and --seed not negative"
+        )
     check_writable(Path(output), graphs if isinstance(graphs, list | tuple) else [graphs])
     start, resources = parse_model(model), Resources.of(device, memory, timeout)
     corpus = Corpus.open(graphs, ReadOptions(**reading))
@@ -73,16 +75,24 @@ def train(
     codes = copies if class_labels is None else np.array([*map(label_code, class_labels)], np.uint64)
     _, firsts, target = np.unique(codes, return_index=True, return_inverse=True)
     if len(firsts) < 2:
-        raise InputError("nothing to train on: all graphs are " + ("isomorphic" if class_labels is None else "of one class"))
+        raise InputError(
+            "nothing to train on: all graphs are " + ("isomorphic" if class_labels is None else "of one class")
+        )
 
     held, how = _split(alike, copies, target, class_labels is not None, held_out, random)
     resources = resources.placed(start.seconds(batch, resources) * 4 * epochs)
     network = Network(replace(start, seed=start.seed + seed)).double().to(resources.device)
-    head = Objective() if class_labels is None else Classifier(start.width, len(firsts), seed).double().to(resources.device)
+    head = (
+        Objective()
+        if class_labels is None
+        else Classifier(start.width, len(firsts), seed).double().to(resources.device)
+    )
 
     def minibatches(source: GraphBatch, rows: Array) -> list[Any]:
         # Look-alikes stay together: they are the pairs worth pushing apart.
-        rows = rows[np.argsort(random.permutation(len(batch))[rows if class_labels is not None else alike[rows]], kind="stable")]
+        rows = rows[
+            np.argsort(random.permutation(len(batch))[rows if class_labels is not None else alike[rows]], kind="stable")
+        ]
         groups = minibatch_rows(start, source.take(rows), resources)
         return [minibatch(network.inputs(source.take(rows[group]), resources), target[rows[group]]) for group in groups]
 

@@ -43,4 +43,6 @@ def witness(pair: EdgeList, indices: Sequence[int], tests: Sequence[str], argume
     elif arguments:
         arguments = [*arguments, "--pick", *map(str, indices)]
     command = compare_command(arguments, tests) if arguments else None
-    return Witness(indices=list(indices), vertices=int(pair.vertex_counts.max()), graph6=lines, whole=whole, command=command)
+    return Witness(
+        indices=list(indices), vertices=int(pair.vertex_counts.max()), graph6=lines, whole=whole, command=command
+    )

@@ -31,7 +31,9 @@ class Partitions:
         """The name of the partition by these fingerprints. A fingerprint of zeros is unknown, and matches none."""
         name = f"partition{self._count}"
         self._count += 1
-        self.connection.execute("CREATE TABLE found (index BIGINT, vertices UINTEGER, edges UINTEGER, high UBIGINT, low UBIGINT)")
+        self.connection.execute(
+            "CREATE TABLE found (index BIGINT, vertices UINTEGER, edges UINTEGER, high UBIGINT, low UBIGINT)"
+        )
         fill(self.connection, "found", tables)
         self.connection.execute(
             f"""CREATE TABLE all_{name} AS SELECT index, vertices, edges, class FROM found JOIN (
@@ -48,7 +50,11 @@ class Partitions:
 
     def pairs_within(self, name: str, also: str | None = None) -> int:
         """The pairs of graphs that share a class, in both partitions if `also` is given."""
-        rows = f"{name} a GROUP BY a.class" if also is None else f"{name} a JOIN {also} b USING (index) GROUP BY a.class, b.class"
+        rows = (
+            f"{name} a GROUP BY a.class"
+            if also is None
+            else f"{name} a JOIN {also} b USING (index) GROUP BY a.class, b.class"
+        )
         return self._number(f"SELECT {_PAIRS} FROM (SELECT count(*) AS size FROM {rows})")
 
     def split_classes(self, name: str, by: str) -> int:
@@ -72,13 +78,18 @@ class Partitions:
         if not self.labelled or not self.graphs:
             return None
         sizes = f"SELECT class, count(*) AS size FROM {name} JOIN labels USING (index) GROUP BY class, label"
-        wrong = self._number(f"SELECT coalesce(sum(lost), 0) FROM (SELECT sum(size) - max(size) AS lost FROM ({sizes}) GROUP BY class)")
+        wrong = self._number(
+            f"SELECT coalesce(sum(lost), 0) FROM (SELECT sum(size) - max(size) AS lost FROM ({sizes}) GROUP BY class)"
+        )
         return (self.graphs - wrong) / self.graphs
 
     def mixed_classes(self, name: str) -> list[list[int]]:
         """The graphs of each class that holds several class labels."""
         query = f"SELECT list(index ORDER BY index) FROM {name} JOIN labels USING (index) GROUP BY class"
-        return [row[0] for row in self.connection.execute(f"{query} HAVING count(DISTINCT label) > 1 ORDER BY class").fetchall()]
+        return [
+            row[0]
+            for row in self.connection.execute(f"{query} HAVING count(DISTINCT label) > 1 ORDER BY class").fetchall()
+        ]
 
     def leaked(self, name: str) -> list[int]:
         others = f"SELECT class FROM all_{name} WHERE index >= {self.graphs}"
@@ -101,7 +112,9 @@ class Partitions:
     def sample(self, name: str, count: int, each: int) -> Iterator[int]:
         """Up to `each` graphs from arbitrary classes, the same on every call."""
         query = f"SELECT index FROM {name} QUALIFY row_number() OVER (PARTITION BY class ORDER BY index) <= {each}"
-        return iter(self._array(f"{query} ORDER BY class::HUGEINT * 2654435761 % 4294967291, index LIMIT {count}").tolist())
+        return iter(
+            self._array(f"{query} ORDER BY class::HUGEINT * 2654435761 % 4294967291, index LIMIT {count}").tolist()
+        )
 
     def _strays(self, name: str, by: str) -> str:
         """The graphs that the second partition keeps apart from the first graph of their class in the first."""

@@ -44,7 +44,9 @@ def _by_database(store: Store, names: Sequence[str]) -> Iterator[Array]:
     def tables() -> Iterator[object]:
         for part, name in enumerate(names):
             high = column(store.get(name), "high")
-            yield table_of(part=np.full(len(high), part, np.int32), place=np.arange(len(high), dtype=np.int32), high=high)
+            yield table_of(
+                part=np.full(len(high), part, np.int32), place=np.arange(len(high), dtype=np.int32), high=high
+            )
 
     with database(store) as connection:
         connection.execute("CREATE TABLE keys (part INTEGER, place INTEGER, high UBIGINT)")
@@ -54,4 +56,6 @@ def _by_database(store: Store, names: Sequence[str]) -> Iterator[Array]:
             "WHERE high IN (SELECT high FROM keys GROUP BY high HAVING count(*) > 1) ORDER BY part"
         )
         for part in range(len(names)):
-            yield np.sort(connection.execute("SELECT place FROM shared WHERE part = ?", [part]).fetchnumpy()["place"]).astype(np.int64)
+            yield np.sort(
+                connection.execute("SELECT place FROM shared WHERE part = ?", [part]).fetchnumpy()["place"]
+            ).astype(np.int64)

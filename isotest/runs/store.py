@@ -30,7 +30,11 @@ class Store:
 
     def scratch(self) -> Path:
         """A folder that goes when the store is closed."""
-        return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="scratch-" if self.kept else "isotest-", dir=self.folder)))
+        return Path(
+            self._cleanup.enter_context(
+                tempfile.TemporaryDirectory(prefix="scratch-" if self.kept else "isotest-", dir=self.folder)
+            )
+        )
 
     def put(self, name: str, table: Table) -> None:
         self._held[name] = table

@@ -52,7 +52,9 @@ class Corpus:
         """Which labels are in use, in words."""
         used = [
             f"{word} labels" + (f" ({attribute})" if attribute else "")
-            for place, (word, attribute) in enumerate((("vertex", self.options.node_label), ("edge", self.options.edge_label)))
+            for place, (word, attribute) in enumerate(
+                (("vertex", self.options.node_label), ("edge", self.options.edge_label))
+            )
             if any(source.labelled[place] for source in self.sources)
         ]
         return " and ".join(used) or "none"
@@ -95,7 +97,10 @@ class Corpus:
                 graphs = shard.load()
                 for index in indices:
                     if 0 <= (row := index - first) < len(graphs):
-                        begin, n = vertices_before + int(graphs.vertex_counts[:row].sum()), int(graphs.vertex_counts[row])
+                        begin, n = (
+                            vertices_before + int(graphs.vertex_counts[:row].sum()),
+                            int(graphs.vertex_counts[row]),
+                        )
                         names = range(n) if source.names is None else source.names[begin : begin + n]
                         names = names.tolist() if isinstance(names, np.ndarray) else list(names)
                         title = source.name + f" #{index - source_first}" * (len(graphs) > 1 or first > source_first)
@@ -115,7 +120,15 @@ def exactly(count: int, source: Source, advice: str) -> None:
         if found > count:
             break
     if found != count:
-        holds = "no graph" if not found else "only one graph" if found < count else "more than one graph" if count == 1 else "more than two graphs"
+        holds = (
+            "no graph"
+            if not found
+            else "only one graph"
+            if found < count
+            else "more than one graph"
+            if count == 1
+            else "more than two graphs"
+        )
         raise InputError(f"{source.name}: holds {holds}; {advice}")
 
 
@@ -126,7 +139,11 @@ def sources_of(graphs: Any, options: ReadOptions) -> list[Source]:
         graphs = graphs.to_data_list()
     elif isinstance(graphs, np.ndarray) and graphs.dtype.kind in "SU":
         graphs = graphs.ravel().tolist()
-    elif single or not (isinstance(graphs, Iterable) or hasattr(graphs, "__len__")) or objects.comes_from(graphs, "torch_geometric", "HeteroData"):
+    elif (
+        single
+        or not (isinstance(graphs, Iterable) or hasattr(graphs, "__len__"))
+        or objects.comes_from(graphs, "torch_geometric", "HeteroData")
+    ):
         graphs = [graphs]
     sources: list[Source] = []
     parts: list[Parsed] = []

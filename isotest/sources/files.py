@@ -99,7 +99,11 @@ def _streamed(name: str, path: Path, reading: Reading, _keep_alive: Any) -> Sour
 
     def checksum() -> str:
         with naming(name), path.open("rb") as file:
-            return file_digest(file, "sha256").hexdigest() + " directed" * (directed is True) + " undirected" * (directed is False)
+            return (
+                file_digest(file, "sha256").hexdigest()
+                + " directed" * (directed is True)
+                + " undirected" * (directed is False)
+            )
 
     packed = path.suffix.lower() in UNPACKERS
     return Source(name, shards, checksum, shard_count=None if packed else first_state[0] // graph6.BLOCK_BYTES + 1)

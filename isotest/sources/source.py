@@ -87,6 +87,13 @@ def _joined(parts: Sequence[Sequence[Any]]) -> Sequence[Any]:
 
 def _checksum(edges: EdgeList, classes: Sequence[Any] | None) -> str:
     total = sha256(repr(classes).encode())
-    for array in (edges.vertex_start, edges.edge_start, edges.ends, edges.vertex_label, edges.edge_label, edges.directed):
+    for array in (
+        edges.vertex_start,
+        edges.edge_start,
+        edges.ends,
+        edges.vertex_label,
+        edges.edge_label,
+        edges.directed,
+    ):
         total.update(np.ascontiguousarray(array))
     return total.hexdigest()

@@ -27,7 +27,9 @@ class Fold:
     def of(batch: GraphBatch, label: Array, parent: Array, key: Array) -> "Fold":
         kept = np.flatnonzero(parent == np.arange(len(parent)))
         start, member = np.searchsorted(kept, batch.vertex_start), kept - batch.first_of[kept]
-        return Fold(batch, induced(replace(batch, vertex_label=label), np.arange(len(batch)), start, member), parent, key)
+        return Fold(
+            batch, induced(replace(batch, vertex_label=label), np.arange(len(batch)), start, member), parent, key
+        )
 
     def unfolded(self, order: Array) -> Array:
         """A canonical order of the whole graphs from one of the rest."""

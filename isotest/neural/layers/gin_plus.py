@@ -21,7 +21,9 @@ class GinPlusLayer(HopLayer):
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         hops = min(self.k, len(states))
         used = inputs.sender_hop < hops
-        senders = torch.cat(states[::-1][:hops]).index_select(0, inputs.sender_hop * used * inputs.vertices + inputs.sender)
+        senders = torch.cat(states[::-1][:hops]).index_select(
+            0, inputs.sender_hop * used * inputs.vertices + inputs.sender
+        )
         messages = self.messages(senders, inputs, arithmetic) * used[:, None]
         heard = self.with_peripheral(self.total(messages, inputs, arithmetic), inputs, arithmetic)
         result: Tensor = self.mlp((1 + self.eps) * states[-1] + self.combined(heard[:, :hops]), arithmetic)

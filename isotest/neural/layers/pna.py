@@ -27,5 +27,7 @@ class PnaLayer(HopLayer):
         variance = torch.zeros_like(h).index_add(0, vertex, squares)[:, None] / degree
         statistics = torch.cat([mean, inputs.max(messages), -inputs.max(-messages), (variance + 1e-5).sqrt()], dim=-1)
         scale = (degree + 1).log()
-        result: Tensor = self.mlp(torch.cat([h[:, None], statistics, statistics * scale, statistics / scale], dim=-1)[:, 0])
+        result: Tensor = self.mlp(
+            torch.cat([h[:, None], statistics, statistics * scale, statistics / scale], dim=-1)[:, 0]
+        )
         return result

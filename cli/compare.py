@@ -1,0 +1,63 @@
+"""`isotest compare`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Context, Exit, Option
+
+import isotest
+
+from . import options
+
+
+def compare(
+    context: Context,
+    sources: options.Sources,
+    test: options.Tests = None,
+    explain: Annotated[bool, Option("--explain", help="Say why each test succeeds or fails.")] = False,
+    vertices: Annotated[
+        tuple[str, str] | None, Option(metavar="U V", help="Compare vertex U of the first graph with V of the second.")
+    ] = None,
+    draw: Annotated[Path | None, Option(metavar="FILE", help="Draw both graphs as .svg, .pdf or .png.")] = None,
+    pick: Annotated[
+        tuple[int, int] | None, Option(metavar="I J", help="Take these two graphs of the sources, counted from 0.")
+    ] = None,
+    graph6: Annotated[bool, Option("--graph6", help="The arguments are graph6 strings.")] = False,
+    exit_code: Annotated[
+        bool, Option("--exit-code", help="Exit with 1 if not isomorphic, and with 3 if unknown.")
+    ] = False,
+    format: options.Format = None,
+    labels: options.Labels = None,
+    node_label: options.NodeLabel = None,
+    edge_label: options.EdgeLabel = None,
+    directed: options.Directed = None,
+    header: options.Header = None,
+    device: options.Device = "auto",
+    memory: options.Memory = None,
+    timeout: options.Timeout = 60,
+    json: options.Json = False,
+    report: options.Reports = None,
+) -> None:
+    """Which tests tell two graphs apart. Give two sources of one graph each, or one source of two."""
+    from isotest.reports.saving import DRAWING_ENDINGS, check_output
+
+    from .display import deliver, working
+
+    if len(sources) > 2 and not pick:
+        raise isotest.InputError(f"compare takes one or two sources, not {len(sources)}; for more, use audit")
+    if draw:
+        check_output(draw, DRAWING_ENDINGS, sources)
+    given: list[Any] = [line.encode(errors="replace") for line in sources] if graph6 else options.as_sources(sources)
+    first, second = (given, None) if pick or len(given) == 1 else given
+    explain = explain or any(path.suffix.lower() == ".html" for path in report or ())
+    with working(report, sources):
+        if vertices:
+            result: Any = isotest.compare_vertices(
+                first, second, vertices, test, pick=pick, **options.shared(context, "device", "memory")
+            )
+        else:
+            result = isotest.compare(first, second, test, explain=explain, pick=pick, **options.shared(context))
+    deliver(result, json, report)
+    if draw:
+        result.draw(draw)
+    raise Exit(4 if result.unsound else {True: 0, False: 1, None: 3}[result.isomorphic] if exit_code else 0)

@@ -1,0 +1,64 @@
+"""The commands, and how failures end."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import isotest
+
+from . import audit, compare, generate, hashing, listing, probe, report, search, train
+
+app = typer.Typer(
+    help="Which graph-isomorphism tests tell which graphs apart.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(compare.compare)
+app.command()(audit.audit)
+app.command("hash")(hashing.hash_graphs)
+app.command()(generate.generate)
+app.command()(search.search)
+app.command()(train.train)
+app.command()(probe.probe)
+app.command()(report.report)
+app.command("list")(listing.list_all)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"isotest {isotest.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    try:
+        app(arguments, prog_name="isotest")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except (isotest.InputError, MemoryError, OSError) as error:
+        from isotest.reports.escaping import visible
+
+        print(f"isotest: {visible(str(error)) or 'out of memory'}", file=sys.stderr)
+    return 2
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that temporary files are removed then too.
+    status = run()
+    if status == 130:
+        os._exit(status)  # Kernels that are still running cannot be stopped, and need not be waited for.
+    sys.exit(status)

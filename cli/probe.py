@@ -1,0 +1,55 @@
+"""`isotest probe`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+
+import isotest
+from isotest.errors import unknown
+
+from . import options
+
+
+def probe(
+    context: Context,
+    model: Annotated[str, Argument(help="A built-in spec, or file.py:function that returns a torch module.")],
+    sources: options.Sources,
+    test: options.Tests = None,
+    pairs: options.Pairs = False,
+    seeds: Annotated[int, Option(metavar="N", help="How many times the model is built anew.")] = 3,
+    copies: Annotated[int, Option(metavar="N", help="Relabelled copies of each graph, which give the noise.")] = 3,
+    float32: Annotated[bool, Option("--float32", help="Stay in float32, even if the model runs in float64.")] = False,
+    protocol: Annotated[
+        str, Option(metavar="noise|rpc", help="rpc is BREC's procedure, which trains on each pair.")
+    ] = "noise",
+    seed: Annotated[int, Option(metavar="N", help="With rpc: the seed.")] = 0,
+    out: Annotated[Path | None, Option(metavar="DIR", help="With rpc: keep each pair here, and resume.")] = None,
+    format: options.Format = None,
+    labels: options.Labels = None,
+    node_label: options.NodeLabel = None,
+    edge_label: options.EdgeLabel = None,
+    directed: options.Directed = None,
+    header: options.Header = None,
+    device: options.Device = "auto",
+    memory: options.Memory = None,
+    timeout: options.Timeout = 60,
+    json: options.Json = False,
+    report: options.Reports = None,
+) -> None:
+    """What a float model tells apart above its own noise, and where that puts it among the tests."""
+    from .display import deliver, working
+
+    if protocol not in ("noise", "rpc"):
+        raise unknown("protocol", protocol, ("noise", "rpc"))
+    if (protocol == "noise" and (out or seed)) or (protocol == "rpc" and test):
+        raise isotest.InputError("--out and --seed go with --protocol rpc, and -t goes without it")
+    graphs = options.as_sources(sources)
+    with working(report, sources):
+        if protocol == "rpc":
+            result: Any = isotest.probe_rpc(model, graphs, out=out, seed=seed, **options.shared(context, "timeout"))
+        else:
+            result = isotest.probe(
+                model, graphs, test, pairs=pairs, seeds=seeds, copies=copies, float32=float32, **options.shared(context)
+            )
+    deliver(result, json, report)

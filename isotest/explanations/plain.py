@@ -1,0 +1,123 @@
+"""A graph in plain Python values, with its labels as words. Nothing here is hashed or shared with the kernels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..invariants.vertex import Recipe
+from ..kernels.hops import HopRule
+from ..sources.corpus import Graph
+
+
+class Label(NamedTuple):
+    """Codes of the input's own labels, each standing for one value, and the words for them."""
+
+    codes: Any
+    words: str
+
+
+PLAIN = Label(((0,), ()), "")
+
+
+@dataclass(frozen=True)
+class PlainGraph:
+    names: list[str]
+    labels: list[Label]
+    arcs: list[dict[int, Label]]
+    directed: bool
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def hops(self, v: int, rule: HopRule) -> list[dict[int, Any]]:
+        """Each hop's members, with the arc's label in hop 1 and beyond it the number of walks, or None."""
+        found: list[dict[int, Any]] = [dict(self.arcs[v])]
+        walks: dict[int, int] = dict.fromkeys(self.arcs[v], 1)
+        seen = {v, *walks}
+        while len(found) < rule.k and walks:
+            further: Counter[int] = Counter()
+            for u, count in walks.items():
+                for w in self.arcs[u]:
+                    if rule.diffusion or w not in seen:
+                        further[w] += count
+            walks = further
+            seen |= walks.keys()
+            found.append({u: count % 2**64 if rule.paths else None for u, count in walks.items() if u != v})
+        while len(found) > 1 and not found[-1]:
+            found.pop()
+        return found
+
+    def edges_within(self, vertices: Iterable[int]) -> list[tuple[int, int]]:
+        inside = set(vertices)
+        return [(u, w) for u in sorted(inside) for w in sorted(self.arcs[u]) if u < w and w in inside]
+
+    def distances(self, source: int, inside: Any, depth: float) -> dict[int, int]:
+        distance, queue = {source: 0}, [source]
+        for u in queue:
+            for w in self.arcs[u] if distance[u] < depth else ():
+                if w in inside and w not in distance:
+                    distance[w] = distance[u] + 1
+                    queue.append(w)
+        return distance
+
+    def counts(self, inside: Any, recipe: Recipe) -> dict[str, Any]:
+        """The description of a peripheral subgraph; for `exact`, the counts that may show in words how two differ."""
+        edges = self.edges_within(inside)
+        by_label = Counter(tuple(sorted((self.arcs[u][w], self.arcs[w][u]))) for u, w in edges)
+        found: dict[str, Any] = {"edges": len(edges), "edge_labels": tuple(sorted(by_label.items()))}
+        if recipe.counting is None or recipe.counting.components:
+            left, found["components"] = set(inside), 0
+            while left:
+                left -= self.distances(left.pop(), inside, len(self)).keys()
+                found["components"] += 1
+        if recipe.counting and (depth := recipe.counting.depth):
+            pairs, shell = [0] * (depth + 1), 0
+            for x in inside:
+                distance = self.distances(x, inside, depth)
+                for u, d in distance.items():
+                    pairs[d] += 1
+                    shell += sum(u < w and distance.get(w) == d for w in self.arcs[u])
+            found |= {"pairs": tuple(pairs[1:]), "shell_edges": shell}
+        return found
+
+
+def plain_graphs(graphs: Iterable[Graph]) -> list[PlainGraph]:
+    graphs = list(graphs)
+    words = {code: _words(value) for graph in graphs for code, value in graph.legend.values.items()}
+    return [_plain(graph, words) for graph in graphs]
+
+
+def _words(value: Any) -> str:
+    return repr(value) if isinstance(value, str) else str(value)
+
+
+def _plain(graph: Graph, words: dict[int, str]) -> PlainGraph:
+    def listed(codes: list[int], noun: str) -> str:
+        text = f"{len(codes)} {noun}s" if len(codes) > 1 else f"one {noun}"
+        return (
+            text
+            + f" labelled {', '.join(words.get(code, 'nothing') if code else 'nothing' for code in codes)}" * any(codes)
+        )
+
+    edges, directed = graph.edges, bool(graph.edges.directed[0])
+    going: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for (u, v), code in sorted(
+        zip(edges.ends.tolist(), edges.edge_label.tolist(), strict=True), key=lambda edge: edge[1]
+    ):
+        going[u, v].append(code)
+        if not directed and u != v:
+            going[v, u].append(code)
+    labels, arcs = [], [dict[int, Label]() for _ in graph.names]
+    for v, code in enumerate(edges.vertex_label.tolist()):
+        loops = going.get((v, v), [])
+        parts = [f"label {words.get(code, code)}" if code else "no label", *[listed(loops, "loop")] * bool(loops)]
+        labels.append(Label((code, tuple(loops)), " and ".join(parts)))
+    for u, v in sorted({pair for u, v in going if u != v for pair in ((u, v), (v, u))}):
+        out, back = going.get((u, v), []), going.get((v, u), []) if directed else []
+        if directed:
+            text = " and ".join(f"{listed(codes, 'arc')} {way}" for codes, way in ((out, "out"), (back, "in")) if codes)
+        else:
+            text = listed(out, "edge") if out != [0] else ""
+        arcs[u][v] = Label((tuple(out), tuple(back)), text)
+    return PlainGraph([str(name) for name in graph.names], labels, arcs, directed)

@@ -1,0 +1,101 @@
+"""Batches in, the CPU's fingerprints out: grouping by size, the memory budget, and the choice of kernels."""
+
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...graphs.arrays import Array, by_value
+from ...graphs.batch import GraphBatch
+from ...resources import Resources
+from ..bits import WORD, seal
+from ..hops import HopRule
+from ..peripheral import Counting
+from ..refine import LARGE
+from . import vertices
+from .tuples import TensorTuples
+from .words import to_device, to_words
+
+_BYTES_AN_ENTRY = 96  # Of a graph's matrix, over all the tensors that are alive at once.
+
+
+def memory_budget(resources: Resources) -> int:
+    if resources.device == "cpu":
+        return resources.memory
+    free, _ = torch.cuda.mem_get_info(resources.device)
+    cached = torch.cuda.memory_reserved(resources.device) - torch.cuda.memory_allocated(resources.device)
+    return min(resources.memory, (free + cached) * 3 // 4)
+
+
+def _fused(resources: Resources) -> Any:
+    """The Triton kernels, where they can run."""
+    if not find_spec("triton") or (resources.device == "cpu" and os.environ.get("TRITON_INTERPRET") != "1"):
+        return None
+    if resources.device.startswith("cuda:"):
+        torch.cuda.set_device(resources.device)  # Triton launches on the current device.
+    from . import fused
+
+    return fused
+
+
+def tuple_backend(resources: Resources) -> TensorTuples:
+    fused = _fused(resources)
+    return TensorTuples(resources.device, fused.triple_products) if fused else TensorTuples(resources.device)
+
+
+def vertex_fingerprints(
+    batch: GraphBatch,
+    rule: HopRule,
+    counting: Counting | None,
+    rounds: int,
+    resources: Resources,
+    on_cpu: Callable[[GraphBatch], Array],
+) -> Array:
+    found, budget = np.empty((len(batch), 2), np.uint64), memory_budget(resources)
+    for rows in by_value(batch.vertex_counts):
+        n = int(batch.vertex_counts[rows[0]])
+        fit = budget // (_BYTES_AN_ENTRY * n * n) if 0 < n <= LARGE else 0
+        if not fit:
+            found[rows] = on_cpu(batch.take(rows))
+            continue
+        for part in np.array_split(rows, -(-len(rows) // fit)):
+            graphs = batch.take(part)
+            sums = _lane_sums(graphs, n, rule, counting, rounds, resources, budget // 2)
+            found[part] = seal(to_words(sums), graphs.vertex_counts, graphs.directed)
+    return found
+
+
+def _lane_sums(
+    batch: GraphBatch, n: int, rule: HopRule, counting: Counting | None, rounds: int, resources: Resources, budget: int
+) -> Tensor:
+    device, labelled = resources.device, bool(batch.arc_label.any())
+    label = to_device(batch.vertex_label, device).view(-1, n)
+    tail = torch.repeat_interleave(to_device(batch.arc_start, device).diff())
+    head = to_device(batch.neighbour, device)
+    adjacent = torch.zeros((len(batch), n, n), dtype=torch.bool, device=device)
+    adjacent.view(-1, n)[tail, head] = True
+    arc_label = label.new_zeros(adjacent.shape)
+    if labelled:
+        arc_label.view(-1, n)[tail, head] = to_device(batch.arc_label, device)
+
+    fused = _fused(resources) if n <= WORD and not labelled and not rule.paths else None
+    feature, weight, rows, weights = torch.zeros_like(label), label.new_zeros(()), [], []
+    for j, (hop, code) in enumerate(vertices.hop_matrices(adjacent, arc_label, rule)):
+        if fused:
+            rows.append(fused.packed(hop))
+            weights.append(2 * code.flatten()[0] + 1)
+        else:
+            weight = weight + hop * (2 * code + 1)
+        if counting and fused and not counting.components:
+            feature += vertices.hop_feature(j, hop, fused.configuration_counts(rows[0], rows[-1], counting.depth))
+        elif counting:
+            feature += vertices.hop_feature(
+                j, hop, vertices.peripheral_counts(adjacent, arc_label, hop, counting, budget)
+            )
+    if fused:
+        return fused.refine(torch.stack(rows, dim=1), torch.stack(weights), label, feature, rounds)  # type: ignore[no-any-return]
+    return vertices.refine(weight, label, feature, rounds)
