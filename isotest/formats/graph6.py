@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from ..errors import InputError
-from ..graphs.arrays import Array, pieces, starts_of
+from ..graphs.arrays import Array, no_labels, pieces, starts_of
 from ..graphs.batch import GraphBatch
 from ..graphs.edges import MAX_VERTICES, EdgeList
 from ..kernels import graph6 as compiled
@@ -51,7 +51,7 @@ class Lines:
         arc_start, neighbour = np.empty(vertex_start[-1] + 1, np.int64), np.empty(arcs + 1, np.uint32)
         bits = np.empty(int(counts.max(initial=0)) ** 2 // 2 + 6, np.uint8)
         compiled.decode_graph6(self.data, self.table[BODY][rows], counts, bits, arc_start, neighbour)
-        labels = np.zeros(vertex_start[-1], np.uint64), np.zeros(arcs, np.uint64)
+        labels = no_labels(vertex_start[-1]), no_labels(arcs)
         return GraphBatch(vertex_start, arc_start, neighbour[:arcs], *labels, np.zeros(len(rows), bool))
 
     def edges(self) -> EdgeList:
@@ -129,7 +129,8 @@ def _toggled(edges: Array, changes: Array) -> Array:
     keys, counts = np.unique(np.concatenate([edges, changes]), return_counts=True)
     if (counts > 1 + np.isin(keys, changes)).any():
         raise InputError("incremental sparse6 lines are not defined for graphs with parallel edges")
-    return keys[counts == 1]
+    remaining: Array = keys[counts == 1]
+    return remaining
 
 
 def blocks(stream: IO[bytes], source: str) -> Iterator[Block]:

@@ -7,6 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_ZEROS = np.zeros(2**22, np.uint64)
+
+
+def no_labels(count: int) -> Array:
+    """Zeros that must not be written to. Sharing them spares each batch of plain graphs its page faults."""
+    return _ZEROS[:count] if count <= len(_ZEROS) else np.zeros(count, np.uint64)
 
 
 def starts_of(lengths: Array) -> Array:

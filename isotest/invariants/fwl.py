@@ -38,7 +38,7 @@ class FWL(Refinement):
         if n.max(initial=0) > MOST_VERTICES + 1:
             raise TooLarge(f"it is limited to graphs of {MOST_VERTICES:,} vertices")
         tuples, rounds = n**self.order, min(self.round_limit, 5)
-        return Cost(tuples * (1 + rounds) * (1e-8 + n * 1.5e-10), 120 * tuples)
+        return Cost(tuples * (1 + rounds) * (8e-9 + n * 6e-11), 120 * tuples)
 
     def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
         found = np.empty((len(batch), 2), np.uint64)

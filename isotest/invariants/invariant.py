@@ -63,6 +63,10 @@ class Invariant(Spec):
 
     def run(self, graphs: Graphs, resources: Resources, advance: Advance = ignore) -> Array:
         """`fingerprints` for any number of graphs, a piece at a time. `advance` hears of each finished share."""
+        return self.run_and_place(graphs, resources, advance)[0]
+
+    def run_and_place(self, graphs: Graphs, resources: Resources, advance: Advance = ignore) -> tuple[Array, str]:
+        """The same, with the device that it took."""
         cost = self._checked_cost(graphs, resources)
         total = float(cost.seconds.sum())
         resources = self.fitted(cost, resources.placed(total / CORES))
@@ -86,10 +90,12 @@ class Invariant(Spec):
             advance(seconds / total if total else 0)
         if resources.tensors and len(graphs):
             self._check_against_cpu(graphs, found, cost, resources)
-        return found
+        return found, resources.device
 
     def fitted(self, cost: Cost, resources: Resources) -> Resources:
         """The resources with the GPU's free memory as their budget, or the CPU's where one graph would exceed that."""
+        if self.exact and self.uses_canonical_forms:
+            return resources.on_cpu()
         if not resources.tensors:
             return resources
         from ..kernels.gpu.backend import memory_budget
@@ -153,7 +159,7 @@ def first_difference(histories: Iterable[Array]) -> int | None:
 
 
 def growing_limits(pair: GraphBatch, rounds: int) -> Iterator[int]:
-    """Round limits to try in turn: a difference is mostly found early, and n rounds make any vertex colouring stable."""
+    """Round limits to try in turn. A difference mostly shows early, and n rounds make a vertex colouring stable."""
     last = min(rounds, int(pair.vertex_counts.max()) + 1)
     yield from (limit for limit in (1, 32) if limit < last)
     yield last

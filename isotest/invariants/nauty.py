@@ -15,6 +15,7 @@ class Nauty(Invariant):
     name = "nauty"
     summary = "The canonical form: the ground truth"
     threaded = False
+    piece_bytes = 2**25
 
     @property
     def refines_1wl(self) -> bool:

@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch, Graphs
 from ..kernels.hops import HopRule
+from ..progress import Advance, ignore
 from ..resources import Resources
 from ..specs import choice, flag, number, text
 from .fwl import FWL2
@@ -32,8 +33,7 @@ def aggregate_parameter() -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Model(Invariant):
     exact = False
-    threaded = False
-    piece_bytes = 2**24
+    piece_bytes = 2**25
     hashes: ClassVar[bool] = True  # Whether it also runs on the exact grid, or only in floats.
     extra_rounds: ClassVar[int] = 0
 
@@ -66,7 +66,7 @@ class Model(Invariant):
         inputs, n = self.recipe.cost(graphs), graphs.vertex_counts + 1.0
         states = n * self.recipe.hops.k * self.width
         messages = inputs.memory / 24 * self.width
-        seconds = self.layers * (states * (1e-8 + self.width * 1e-10) + messages * 3e-10)
+        seconds = self.layers * (states * (5e-9 + self.width * 6e-11) + messages * 3e-10)
         return Cost(
             inputs.seconds + seconds, 4 * inputs.memory + 64 * states + 8 * messages * (self.recipe.hops.paths + 0.25)
         )
@@ -75,6 +75,16 @@ class Model(Invariant):
         from ..neural.exact import exact_fingerprints
 
         return exact_fingerprints(self, batch, resources)
+
+    def run_and_place(self, graphs: Graphs, resources: Resources, advance: Advance = ignore) -> tuple[Array, str]:
+        import torch
+
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # The pieces already take every core.
+        try:
+            return super().run_and_place(graphs, resources, advance)
+        finally:
+            torch.set_num_threads(threads)
 
     def require_fixed_weights(self) -> None:
         if self.train:

@@ -43,10 +43,12 @@ class Recipe:
         return row_codes(counts), counts
 
     def cost(self, graphs: Graphs) -> Cost:
-        n, arcs = graphs.vertex_counts.astype(float), 2.0 * graphs.edge_counts
         if self == Recipe(HopRule(1)):
-            size = n + arcs + 8
-            return Cost(size * np.where(n > LARGE, 2e-7, 5e-9), size * np.where(n > LARGE, 80, 30))
+            size = graphs.vertex_counts + graphs.edge_counts
+            size += 4
+            size[graphs.vertex_counts > LARGE] *= 8
+            return Cost(size * 1e-8, size * 20)
+        n, arcs = graphs.vertex_counts.astype(float), 2.0 * graphs.edge_counts
         degree = arcs / np.maximum(n, 1)
         k = np.minimum(self.hops.k, np.inf if self.hops.diffusion else n)
         reach = np.minimum(k * n if self.hops.diffusion else n, k * (degree + 1) ** np.minimum(k, 16))
@@ -114,7 +116,7 @@ class VertexTest(Refinement):
 
     def fingerprints(self, batch: GraphBatch, resources: Resources) -> Array:
         batch = self.starting_graphs(batch, resources)
-        if not resources.tensors or self.recipe.canonical:
+        if not resources.tensors:
             return self._on_cpu(batch, resources)
         from ..kernels.gpu.backend import vertex_fingerprints
 

@@ -8,7 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from .. import progress
 
@@ -35,13 +36,23 @@ def _kernel_cache() -> str | None:
 _CACHE = _kernel_cache()
 
 
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba imports its whole compiler, and SciPy, before it loads cached code, which needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: F) -> F:
     """Compile on first use, release the GIL, and cache where a folder can be written."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
-    try:
-        return cast(F, numba.njit(nogil=True, cache=_CACHE is not None, error_model="numpy")(function))
-    finally:
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    if _CACHE:
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
+        compiled._cache = _QuickCache(function)
         numba.config.CACHE_DIR = users_folder
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:

@@ -5,7 +5,7 @@ A round gives v the colour mix(colour(v) * ORDER + feature(v) + sum of colour(u)
 
 import numpy as np
 
-from ..graphs.arrays import Array
+from ..graphs.arrays import Array, no_labels
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import ORDER
 from .bits import ONE, ZERO, count_distinct, lane_sums, mix, seal, table_size
@@ -32,7 +32,7 @@ def refine_by_round(batch: GraphBatch, feature: Array | None, rounds: int) -> Ar
 def _run(batch: GraphBatch, feature: Array | None, rounds: int, recorded: int) -> tuple[Array, Array]:
     sums = np.empty((len(batch), 2), np.uint64)
     history = np.empty((len(batch), recorded, 2), np.uint64)
-    features = np.zeros(len(batch.vertex_label), np.uint64) if feature is None else feature
+    features = no_labels(len(batch.vertex_label)) if feature is None else feature
     arrays = (*batch.csr, batch.arc_label, batch.vertex_label, features, rounds, sums, history)
     large = batch.vertex_counts > LARGE
     if not large.all():

@@ -9,9 +9,10 @@ from ..graphs import hashing
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import ORDER, salt
-from ..parallel import on_all_cores, over_ranges
+from ..parallel import over_ranges
 from .bits import ZERO, count_distinct, join, lane_sums, mix, seal, table_size
 from .jit import inline, kernel
+from .vectors import WIDTH, add_product, load, spread, store, times
 
 # A hash is cut into three signed 21-bit factors, so a sum of 2^13 products is below 2^53 and exact in float64.
 LANES, LANE_BITS, MOST_VERTICES = 3, 21, 2**13
@@ -87,12 +88,12 @@ def _step_pairs(colours: Array) -> Array:
 
 def _step_triples(colours: Array) -> Array:
     n = colours.shape[1]
-    length = -(-n // 8) * 8  # Rows of whole vectors; the zeros that pad them add nothing.
-    factors = np.zeros((3, n, n, length), np.uint64)
+    blocks = -(-n // WIDTH)
+    # Each factor with w running fastest, two of them for eight x at a time. Padding is zero, and adds nothing.
+    factors = (*np.zeros((2, blocks, n + 3, n, WIDTH), np.uint64), np.zeros((n + 1, n + 3, n), np.uint64))
     for graph in colours:
-        for _ in on_all_cores(lambda place, graph=graph: _lay_out(graph, place, factors[place]), range(3)):  # type: ignore[misc]
-            pass
-        over_ranges(_triple_products, n, n**4, graph, *factors)
+        over_ranges(_lay_out, n, n**3, graph, *factors)
+        over_ranges(_triple_products, blocks, n**4 / WIDTH, graph, *factors)
     return colours
 
 
@@ -147,29 +148,44 @@ def _absorb(first: int, last: int, colours: Array, products: Array) -> None:
 
 
 @kernel
-def _lay_out(colours: Array, place: int, factor: Array) -> None:
-    """The hashed colours with w in the given place, stored so that w runs fastest."""
+def _lay_out(first: int, last: int, colours: Array, without_u: Array, without_v: Array, without_x: Array) -> None:
     n = len(colours)
-    for a in range(n):
+    for a in range(first, last):
         for b in range(n):
-            for w in range(n):
-                if place == 0:
-                    factor[a, b, w] = mix(colours[w, a, b] ^ FIRST)
-                elif place == 1:
-                    factor[a, b, w] = mix(colours[a, w, b] ^ SECOND)
-                else:
-                    factor[a, b, w] = mix(colours[a, b, w] ^ THIRD)
+            for c in range(n):
+                without_x[a, b, c] = mix(colours[a, b, c] ^ THIRD)
+                without_v[c // WIDTH, a, b, c % WIDTH] = mix(colours[a, b, c] ^ SECOND)
+                without_u[c // WIDTH, a, b, c % WIDTH] = mix(colours[b, a, c] ^ FIRST)
 
 
 @kernel
 def _triple_products(
     first: int, last: int, colours: Array, without_u: Array, without_v: Array, without_x: Array
 ) -> None:
-    n, length = len(colours), without_u.shape[2]
-    for u in range(first, last):
-        for v in range(n):
-            for x in range(n):
-                total = ZERO
-                for w in range(length):
-                    total += without_u[v, x, w] * without_v[u, x, w] * without_x[u, v, w]
-                colours[u, v, x] = mix(colours[u, v, x] * ORDER + total)
+    """Two u, four v and eight x at a time."""
+    n = len(colours)
+    row, sums = n * WIDTH, np.empty((2, 4, WIDTH), np.uint64)
+    for block in range(first, last):
+        for u in range(0, n, 2):
+            for v in range(0, n, 4):
+                p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = spread(ZERO)
+                at_u, at_v = (block * (n + 3) + u) * row, (block * (n + 3) + v) * row
+                for w in range(n):
+                    p, q = load(without_v, at_u + w * WIDTH), load(without_v, at_u + row + w * WIDTH)
+                    a0, a1 = load(without_u, at_v + w * WIDTH), load(without_u, at_v + row + w * WIDTH)
+                    a2, a3 = load(without_u, at_v + 2 * row + w * WIDTH), load(without_u, at_v + 3 * row + w * WIDTH)
+                    p0 = add_product(p0, times(p, a0), spread(without_x[u, v, w]))
+                    p1 = add_product(p1, times(p, a1), spread(without_x[u, v + 1, w]))
+                    p2 = add_product(p2, times(p, a2), spread(without_x[u, v + 2, w]))
+                    p3 = add_product(p3, times(p, a3), spread(without_x[u, v + 3, w]))
+                    q0 = add_product(q0, times(q, a0), spread(without_x[u + 1, v, w]))
+                    q1 = add_product(q1, times(q, a1), spread(without_x[u + 1, v + 1, w]))
+                    q2 = add_product(q2, times(q, a2), spread(without_x[u + 1, v + 2, w]))
+                    q3 = add_product(q3, times(q, a3), spread(without_x[u + 1, v + 3, w]))
+                for place, total in enumerate((p0, p1, p2, p3, q0, q1, q2, q3)):
+                    store(sums, place * WIDTH, total)
+                for i in range(min(2, n - u)):
+                    for j in range(min(4, n - v)):
+                        for lane in range(min(WIDTH, n - block * WIDTH)):
+                            x = np.uint64(block * WIDTH + lane)
+                            colours[u + i, v + j, x] = mix(colours[u + i, v + j, x] * ORDER + sums[i, j, lane])

@@ -8,20 +8,29 @@ the sums, layers keep to +, -, *, / and max of tensors, one operation at a time,
 import torch
 from torch import Tensor
 
-VALUE_BITS, WEIGHT_BITS = 28, 12
-_EXPONENT = 0x7FF << 52
+from ..kernels import grid
+from ..kernels.grid import EXPONENT, VALUE_BITS
+from .inputs import Inputs
+
+WEIGHT_BITS = 12
 
 
 def snapped(values: Tensor, largest: Tensor, bits: int) -> Tensor:
     """`values` rounded to `bits` binary digits of `largest`. They keep their scale, so a hash sees it."""
-    shift = (largest.view(torch.int64) & _EXPONENT).view(torch.float64) * (1.5 * 2.0 ** (53 - bits))
+    shift = (largest.view(torch.int64) & EXPONENT).view(torch.float64) * (1.5 * 2.0 ** (53 - bits))
     return (values + shift).sub_(shift)
 
 
 class Floats:
-    def for_product(self, rows: Tensor) -> Tensor:
-        """Rows that are about to be multiplied by weights, or summed along."""
-        return rows
+    def linear(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        """x W + b. With a weight matrix for each hop, x is [vertex, hop, channel]."""
+        if weight.ndim == 2:
+            return (x @ weight).add_(bias)
+        return torch.bmm(x.transpose(0, 1), weight).add_(bias[:, None]).transpose(0, 1)
+
+    def hop_sums(self, messages: Tensor, inputs: Inputs) -> Tensor:
+        """The messages that each hop of each vertex receives, summed. It may overwrite them."""
+        return inputs.sum(self.for_sum(messages, inputs.sender_graph, inputs.graphs))
 
     def for_sum(self, rows: Tensor, graph: Tensor, graphs: int) -> Tensor:
         """Rows that are about to be added to other rows of their `graph`."""
@@ -29,12 +38,27 @@ class Floats:
 
 
 class Grid(Floats):
-    def for_product(self, rows: Tensor) -> Tensor:
-        return snapped(rows, rows.abs().amax(-1, keepdim=True), VALUE_BITS)
+    def linear(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        return super().linear(snapped(x, x.abs().amax(-1, keepdim=True), VALUE_BITS), weight, bias)
 
     def for_sum(self, rows: Tensor, graph: Tensor, graphs: int) -> Tensor:
         largest = rows.new_zeros(graphs).scatter_reduce_(0, graph, rows.abs().amax(-1), "amax")
         return snapped(rows, largest[graph, None], VALUE_BITS)
 
 
-FLOATS, GRID = Floats(), Grid()
+class CompiledGrid(Grid):
+    """The same bits, faster, on a CPU and for a width that is a multiple of `grid.CHANNELS`."""
+
+    def linear(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        each = weight.view(-1, *weight.shape[-2:])
+        rows = x.contiguous().view(len(x), len(each), x.shape[-1])
+        result = grid.linear(rows.numpy(), each.numpy(), bias.view(-1).numpy())
+        return torch.from_numpy(result).view(*x.shape[:-1], weight.shape[-1])
+
+    def hop_sums(self, messages: Tensor, inputs: Inputs) -> Tensor:
+        runs = inputs.message.numpy(), inputs.start.numpy()
+        sums = grid.sum_runs(messages.contiguous().numpy(), inputs.sender_graph.numpy(), inputs.graphs, *runs)
+        return torch.from_numpy(sums).view(inputs.vertices, inputs.k, messages.shape[1])
+
+
+FLOATS = Floats()

@@ -12,8 +12,9 @@ from ..graphs.batch import GraphBatch
 from ..graphs.hashing import join, lanes
 from ..invariants.networks import Model
 from ..kernels.bits import seal
+from ..kernels.grid import CHANNELS
 from ..resources import Resources
-from .arithmetic import GRID, WEIGHT_BITS, snapped
+from .arithmetic import WEIGHT_BITS, CompiledGrid, Grid, snapped
 from .network import Network
 
 ROUNDING_MARGIN = 100
@@ -32,7 +33,8 @@ def _snapped_network(model: Model, device: str) -> Network:
 @torch.inference_mode()
 def exact_fingerprints(model: Model, batch: GraphBatch, resources: Resources) -> Array:
     network = _snapped_network(model, resources.device)
-    embeddings = network(network.inputs(batch, resources), GRID).cpu().numpy() + 0.0  # Folds -0.0 into 0.0.
+    arithmetic = Grid() if resources.tensors or model.width % CHANNELS else CompiledGrid()
+    embeddings = network(network.inputs(batch, resources), arithmetic).cpu().numpy() + 0.0  # Folds -0.0 into 0.0.
     if not np.isfinite(embeddings).all():
         raise TooLarge("its activations overflow float64; use fewer layers")
     sums = lanes(join(embeddings.view(np.uint64), np.arange(model.width, dtype=np.uint64))).sum(axis=1)

@@ -51,11 +51,7 @@ class Task:
 
     def run(self, graphs: Loaded, advance: Advance = ignore) -> Done:
         began = time.perf_counter()
-        resources = self.resources
-        if resources.device == "auto":
-            resources = resources.placed(self.test.seconds(graphs, resources))
-        found = self.test.run(graphs, resources.placed(0), advance)
-        device = "cpu" if isinstance(self.test, Nauty) else resources.device
+        found, device = self.test.run_and_place(graphs, self.resources, advance)
         facts: dict[str, Any] = {"graphs": len(graphs), "seconds": time.perf_counter() - began, "device": device}
         if isinstance(self.test, GroundTruth):
             facts |= {
@@ -64,7 +60,7 @@ class Task:
             }
         if self.test == WL():
             rows = np.arange(15, len(graphs), _CHECK_EVERY)
-            copies = self.test.run(graphs.take(rows).shuffled(np.random.default_rng(0)), resources.placed(0))
+            copies = self.test.run(graphs.take(rows).shuffled(np.random.default_rng(0)), self.resources.on_cpu())
             facts |= {"copies": len(rows), "split_copies": int((copies != found[rows]).any(axis=1).sum())}
         sizes = {"vertices": graphs.vertex_counts.astype(np.uint32), "edges": graphs.edge_counts.astype(np.uint32)}
         text = table_of(graph6=graph6_column(graphs)) if self.keep_graphs and isinstance(graphs, Lines) else None

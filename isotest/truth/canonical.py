@@ -122,8 +122,8 @@ def _small_orders(encoded: Encoded, vertices: Array, start: Array) -> list[int]:
     colours = encoded.colour[vertices].tolist() if encoded.colour.any() else None
     orders: list[int] = []
     for first, last in pairwise(start.tolist()):
-        lists = [neighbour[bounds[v] : bounds[v + 1]] for v in range(first, last)]
-        orders += nauty_order(lists, colours and colours[first:last])
+        lists = {v - first: neighbour[bounds[v] : bounds[v + 1]] for v in range(first, last)}
+        orders += nauty_order(last - first, lists, colours and colours[first:last])
     return orders
 
 

@@ -19,6 +19,6 @@ class GcnLayer(HopLayer):
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         h, scale = states[-1], inputs.degree_scale
         messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
-        heard = self.total(scale[inputs.sender, inputs.sender_hop] * messages, inputs, arithmetic)
+        heard = arithmetic.hop_sums(scale[inputs.sender, inputs.sender_hop] * messages, inputs)
         mixed = self.with_peripheral(scale * (scale * h[:, None] + heard), inputs, arithmetic)
         return self.combined(self.linear(mixed, arithmetic).relu())

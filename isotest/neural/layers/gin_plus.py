@@ -25,6 +25,6 @@ class GinPlusLayer(HopLayer):
             0, inputs.sender_hop * used * inputs.vertices + inputs.sender
         )
         messages = self.messages(senders, inputs, arithmetic) * used[:, None]
-        heard = self.with_peripheral(self.total(messages, inputs, arithmetic), inputs, arithmetic)
+        heard = self.with_peripheral(arithmetic.hop_sums(messages, inputs), inputs, arithmetic)
         result: Tensor = self.mlp((1 + self.eps) * states[-1] + self.combined(heard[:, :hops]), arithmetic)
         return result

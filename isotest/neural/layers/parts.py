@@ -21,10 +21,7 @@ class Linear(nn.Module):
         self.bounds = {"weight": math.sqrt(3 / inputs), "bias": math.sqrt(1 / inputs)}
 
     def forward(self, x: Tensor, arithmetic: Floats = FLOATS) -> Tensor:
-        x = arithmetic.for_product(x)
-        if self.weight.ndim == 2:
-            return (x @ self.weight).add_(self.bias)
-        return torch.bmm(x.transpose(0, 1), self.weight).add_(self.bias[:, None]).transpose(0, 1)
+        return arithmetic.linear(x, self.weight, self.bias)
 
 
 class Mlp(nn.Module):
@@ -33,7 +30,7 @@ class Mlp(nn.Module):
         self.first, self.second = Linear(inputs, width, hops), Linear(width, width, hops)
 
     def forward(self, x: Tensor, arithmetic: Floats = FLOATS) -> Tensor:
-        result: Tensor = self.second(self.first(x, arithmetic).relu(), arithmetic)
+        result: Tensor = self.second(self.first(x, arithmetic).relu_(), arithmetic)
         return result
 
 
@@ -65,16 +62,13 @@ class HopLayer(nn.Module):
         """ReLU(state of u + embedding of the arc). Without the ReLU, a sum would forget who sits on which arc."""
         return self.arc.of(inputs.arcs, arithmetic).add_(senders).relu_()
 
-    def total(self, messages: Tensor, inputs: Inputs, arithmetic: Floats) -> Tensor:
-        return inputs.sum(arithmetic.for_sum(messages, inputs.sender_graph, inputs.graphs))
-
     def with_peripheral(self, hops: Tensor, inputs: Inputs, arithmetic: Floats) -> Tensor:
         if self.peripheral is None or inputs.descriptions is None:
             return hops
-        return hops + self.peripheral.of(inputs.descriptions, arithmetic).view(hops.shape)
+        return self.peripheral.of(inputs.descriptions, arithmetic).view(hops.shape).add_(hops)
 
     def combined(self, hops: Tensor) -> Tensor:
-        """The sum of the hops, in a fixed order. A geometric one weights hop j by a learned ratio to the power j - 1."""
+        """The hops summed in a fixed order. A geometric sum weights hop j by a learned ratio to the power j - 1."""
         ratio = None if self.decay is None else 0.5 + 0.5 * (self.decay / (1 + self.decay.abs()))
         *nearer, total = hops.unbind(1)
         for hop in reversed(nearer):

@@ -1,0 +1,70 @@
+"""Eight numbers at a time, for the products that must keep their sums in registers. LLVM fits them to the processor."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+WIDTH = 8
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"isotest.Vector({element})")
+
+
+@register_model(Vector)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.element).get_value_type(), WIDTH))
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = signature.args[0]
+    start = context.make_array(array)(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(start, [values[1]]), context.get_value_type(Vector(array.dtype)).as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_context: Any, array: Any, _at: Any) -> Any:
+    """The entries from position `at` of a contiguous array, counted as if it were flat."""
+    return Vector(array.dtype)(array, types.int64), lambda *call: call[1].load(_address(*call), align=8)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_context: Any, array: Any, _at: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.void(array, types.int64, vector), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def spread(_context: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        empty = ir.Constant(context.get_value_type(signature.return_type), None)
+        first = builder.insert_element(empty, values[0], cgutils.int32_t(0))
+        return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None))
+
+    return Vector(number)(number), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def times(_context: Any, a: Any, b: Any) -> Any:
+    """Of integers, wrapping."""
+    return a(a, b), lambda _context, builder, _signature, values: builder.mul(*values)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_product(_context: Any, total: Any, a: Any, b: Any) -> Any:
+    """total + a * b. Floats may be rounded once or twice, so use it only where both are exact."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if isinstance(total.element, types.Integer):
+            return builder.add(values[0], builder.mul(*values[1:]))
+        return builder.fadd(values[0], builder.fmul(*values[1:], flags=("contract",)), flags=("contract",))
+
+    return total(total, a, b), generate
