@@ -72,7 +72,10 @@ def sum_runs(messages: Array, graph: Array, graphs: int, message: Array, start: 
             low = high = spread(0.0)
             for place in range(start[run], start[run + 1]):
                 at = message[place] * channels + column
-                low, high = add_product(low, one, load(messages, at)), add_product(high, one, load(messages, at + WIDTH))
+                low, high = (
+                    add_product(low, one, load(messages, at)),
+                    add_product(high, one, load(messages, at + WIDTH)),
+                )
             store(result, run * channels + column, low)
             store(result, run * channels + column + WIDTH, high)
     return result

@@ -1,0 +1,1 @@
+"""Speed and memory, beside peers. See docs/performance.md."""

@@ -1,0 +1,77 @@
+"""The GPU's checks and timings in one short run: python -m benchmarks.gpu
+
+With `--rehearse` it runs the same code on small inputs and CPU tensors, which tests the script and measures nothing.
+"""
+
+import argparse
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from isotest.formats.graph6 import Block
+from isotest.formats.reading import ReadOptions
+from isotest.invariants.registry import parse_test
+from isotest.resources import Resources
+from isotest.sources.corpus import Corpus
+
+from .measuring import agree, call, print_heading, print_row
+
+ALL_ON_TEN = 12_005_168
+
+
+def _random_graphs(count: int) -> Any:
+    """On 10 vertices, as graph6, so that no generator is needed."""
+    lines = np.random.default_rng(0).integers(63, 127, (count, 10), np.uint8)
+    lines[:, 0], lines[:, -1] = 63 + 10, ord("\n")
+    return Block(lines.tobytes()).load()
+
+
+def _on_the_card(count: int) -> None:
+    from isotest.kernels.gpu import fused
+
+    upper = torch.randint(2, (count, 10, 10), device="cuda", dtype=torch.bool).triu(1)
+    rows = fused.packed(upper | upper.mT)[:, None]
+    zeros, weights = torch.zeros_like(rows[:, 0]), rows.new_ones(1)
+
+    def refine() -> None:
+        fused.refine(rows, weights, zeros, zeros, 10)
+        torch.cuda.synchronize()
+
+    print_row(f"`1wl`, {count:,} graphs already on the card", call(refine, 5), seconds=count / 2e8)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
+    parser.add_argument("--brec", default="@brec", help="as in @brec:folder=PATH")
+    parser.add_argument("--rehearse", action="store_true")
+    settings = parser.parse_args()
+    cpu, small = Resources.of("cpu"), settings.rehearse
+    gpu = replace(cpu, tensors=True) if small else Resources.of("cuda")
+    checks = Path(__file__).parents[1] / "tests" / "kernels" / "test_gpu.py"
+    subprocess.run([sys.executable, "-m", "pytest", "-q", f"{checks}::test_cuda"], check=True)
+    print_heading()
+    if not small:
+        _on_the_card(4_000_000)
+
+    def loaded(source: str) -> Any:
+        return Corpus.open(source, ReadOptions()).edges().simple()
+
+    count = 1000 if small else 1_000_000
+    jobs: list[tuple[str, str, Any, float | None]] = [
+        ("kp-gin", f"{count:,} graphs on 10 vertices", _random_graphs(count), 30 * count / ALL_ON_TEN),
+        ("2fwl", "large regular graphs", loaded(f"@random-regular:n={64 if small else 2048},count=2"), None),
+        ("3fwl", "BREC", loaded("@rook-shrikhande" if small else settings.brec), 3),
+    ]
+    for spec, name, graphs, seconds in jobs:
+        ours, peer = (call(lambda s=spec, g=graphs, r=where: parse_test(s).run(g, r), 1) for where in (gpu, cpu))  # type: ignore[misc]
+        agree(spec, ours.answer.tobytes(), peer.answer.tobytes())
+        print_row(f"`{spec}`, {name}", ours, ("this machine's CPU", peer), seconds=seconds, ratio=0.1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,261 @@
+import bz2
+import gzip
+import io
+import json
+import lzma
+import zipfile
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import isotest
+from isotest.formats.reading import Reading, ReadOptions
+from isotest.formats.registry import parse
+from isotest.sources import files
+from tests.helpers import any_graphs, hashes, labelled
+
+PATH = nx.path_graph(4)
+WEIGHTED = labelled(nx.path_graph(4), edges=[1.5, 2, 2])
+TU = {
+    "D_A.txt": "1, 2\n2, 1\n1, 2\n2, 1\n3, 4\n4, 5\n",
+    "D_graph_indicator.txt": "1\n1\n2\n2\n2\n",
+    "D_graph_labels.txt": "1\n-1\n",
+    "D_node_labels.txt": "0\n1\n0\n0\n2\n",
+    "D_edge_labels.txt": "7\n7\n7\n7\n8\n9\n",
+}
+TU_GRAPHS = [labelled(nx.path_graph(2), [0, 1], [7]), labelled(nx.path_graph(3), [0, 0, 2], [8, 9])]
+
+
+def same(source, graphs, **options):
+    """Whether the source holds these graphs, whose labels are in the attribute "label"."""
+    has = {
+        "node_label": any(a for g in graphs for a in g.nodes.values()),
+        "edge_label": any(a for g in graphs for a in g.edges.values()),
+    }
+    expected = hashes(graphs, "nauty", labels=None, **{key: "label" for key in has if has[key]})
+    return list(isotest.fingerprints(source, "nauty", **options)) == expected
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "graph"),
+    [
+        ("g.edges", "a b\nb c\nc d\n", PATH),
+        ("g.edges", "# comment\n0\t1\n% more\n1\t2  # why\n\n2\t3", PATH),
+        ("g.edges", "0 1\n1 0\n1 2\n2 1\n2 3\n3 2\n", PATH),
+        ("g.edges", "0 1 {}\n1 2 {}\n2 3 {}\n", PATH),
+        ("g.edges", '"New York" Oslo\nOslo "São Paulo"\n"São Paulo" Rome\n', PATH),
+        (
+            "g.edges",
+            "0 1\n0 1\n1 1\n2\n",
+            nx.disjoint_union(nx.MultiGraph([(0, 1), (0, 1), (1, 1)]), nx.MultiGraph({0: []})),
+        ),
+        ("g.csv", '\ufeffSource,Target\r\n"a, b",c\r\nc,d\r\n,\r\nd,e\r\n', PATH),
+        ("g.csv", "My graph,\n\nfrom,to\n1,2\n2,3\n3,4\n", PATH),
+        ("g.csv", ",source,target\n0,a,b\n1,b,c\n2,c,d\n", PATH),
+        ("g.csv", "sep=;\nsource;target;weight\na;b;1,5\nb;c;2\nc;d;2,0\n", WEIGHTED),
+        ("g.csv", "a, b, 1.50\nb, c, 2\nc, d, 2e0\n", WEIGHTED),
+        ("g.tsv", "New York\tOslo\t1.5\nOslo\tRome\t2\nRome\tBern\t2\n", WEIGHTED),
+        ("g.col", "c hello\np edge 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 4\n", PATH),
+        (
+            "g.dimacs",
+            "p edge 3 2\r\nn 1 5\r\nn 3 red\r\ne 1 2\r\ne 2 3\r\n",
+            labelled(nx.path_graph(3), [5, None, "red"]),
+        ),
+        ("g.adj", "0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0\n", PATH),
+        ("g.adj", "0100\n1010\n0101\n0010\n", PATH),
+        ("g.adj", ",a,b,c\na,0,1.0,0\nb,1,0,2\nc,0,2,0\n", labelled(nx.path_graph(3), edges=[None, 2])),
+        ("g.adj", ",0,1\n0,0,1\n1,1,0\n", nx.path_graph(2)),
+        ("g.adj", "0;1\n0;1\n", nx.DiGraph([(0, 1), (1, 1)])),
+        ("g.npy", npy(nx.to_numpy_array(PATH)), PATH),
+        ("g.npy", npy(np.array([b"Ch"])), PATH),
+        ("g.npy", npy(np.array([["Ch"]])), PATH),
+        (
+            "g.gml",
+            'graph [ node [ id 1 label "x" ] node [ id 2 label "y" ] edge [ source 1 target 2 ] edge [ source 1 target 2 ] ]',
+            nx.MultiGraph([(0, 1)] * 2),
+        ),
+        (
+            "g.json",
+            '{"multigraph": false, "nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": "a", "target": "b"}, {"source": "b", "target": "a"}]}',
+            nx.MultiGraph([(0, 1)] * 2),
+        ),
+        (
+            "g.graphml",
+            '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/><edge id="e" source="a" target="b"/><edge id="e" source="a" target="b"/></graph></graphml>',
+            nx.MultiDiGraph([(0, 1)] * 2),
+        ),
+        ("G.G6.GZ", gzip.compress(b"Ch\n"), PATH),
+        ("g.edges.bz2", bz2.compress(b"a b\nb c\nc d\n"), PATH),
+        ("g.col.xz", lzma.compress(b"p edge 4 3\ne 1 2\ne 2 3\ne 3 4\n"), PATH),
+    ],
+)
+def test_a_file_holds_its_graph(saved, name, content, graph):
+    assert same(saved(name, content), [graph])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("g.edges", "a b\nb a\nb c\n", "from b to c has no matching reverse"),
+        ("g.edges", "a b 1\nb a 2\n", "--directed or --undirected"),
+        ("g.csv", "u,v\n1,2\n2,3\n", "line 1: 'u' stands in a column of numbers; give --header"),
+        ("g.csv", "1,2\n2,3\n3,4\nTotal,9\n", "line 4: 'Total'"),
+        ("g.csv", "1,2\n2.0,3\n3,4\n", "line 2: vertices '2.0' and '2' are the same number"),
+        ("g.csv", "a;b;1,234\n", "'1,234' is ambiguous"),
+        ("g.csv", "a,b\n,c\n", "line 2: a vertex name is missing"),
+        ("g.csv", "0,1,1\n1,0,0\n1,0,0\n", "--format matrix"),
+        ("g.csv", "source,target,kind,year\na,b,x,1\n", "edge attributes (kind, year)"),
+        ("g.csv", "a,b\n".encode("utf-16"), "not UTF-8"),
+        ("g.csv", "a,b\nb,é\n".encode("cp1252"), "line 2: this is not UTF-8"),
+        ("g.txt", "Ch\nC~\n", "--format"),
+        ("g.xyz", "Ch\n", "the ending does not say the format"),
+        ("g.col", "p edge 3 2\ne 1 2\n", "promises 2 edges, but 1 are listed"),
+        ("g.col", "p edge 3 1\ne 0 2\n", "line 2: vertex 0 is not between 1 and 3"),
+        ("g.col", "p edge 99999999999 0\n", "past the limit"),
+        ("g.adj", "0 1\n1 0 1\n", "line 2: 3 entries"),
+        ("g.graphml", "<graphml><graph>", "not valid GraphML"),
+        ("g.json", '{"nodes": [{"id": 0}], "links": [{"source": 0, "target": "0"}]}', "not among the nodes"),
+        ("g.gml", "graph [ node [ id 1 colour 2 size 3 ] ]", "node attributes (colour, size)"),
+        ("g.npy", npy(np.array([{}], object)), "never loaded"),
+        ("g.npy", npy(np.zeros((50, 50)))[:300], "cut off"),
+        ("g.g6.gz", gzip.compress(b"Ch\n" * 99)[:-9], "ended before"),
+        ("g.zip", "nonsense", "not a zip file"),
+    ],
+)
+def test_a_bad_or_ambiguous_file_is_refused_with_the_cause(saved, name, content, cause):
+    with pytest.raises(isotest.InputError) as caught:
+        list(isotest.fingerprints(saved(name, content)))
+    assert name in str(caught.value) and cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "graph"),
+    [
+        ("g.edges", "a b\nb a\nb c\n", {"directed": True}, nx.DiGraph([(0, 1), (1, 0), (1, 2)])),
+        ("g.edges", "a b\nb a\nb c\n", {"directed": False}, nx.path_graph(3)),
+        ("g.csv", "u,v\n1,2\n2,3\n", {"header": True}, nx.path_graph(3)),
+        ("g.csv", "from,to\nto,x\n", {"header": False}, nx.path_graph(3)),
+        ("g.csv", "target,source\na,b\na,c\n", {"directed": True}, nx.DiGraph([(1, 0), (2, 0)])),
+        ("g.csv", "source,target,kind,year\na,b,x,1\n", {"edge_label": "kind"}, labelled(nx.path_graph(2), edges="x")),
+        ("g.edges", "0 1 {'weight': 3, 'x': 1}\n", {"edge_label": "weight"}, labelled(nx.path_graph(2), edges=[3])),
+        ("g.csv", "a,b,1\nb,c,2\n", {"labels": "nodes"}, nx.path_graph(3)),
+        ("g.txt", "Ch\n", {"format": "graph6"}, PATH),
+        ("g.g6", "Ch\n", {"directed": True}, nx.DiGraph(PATH)),
+        ("g.d6", "&AW\n", {"directed": False}, nx.path_graph(2)),
+        ("g.col", "p edge 2 2\ne 1 2\ne 1 2\n", {"directed": True}, nx.DiGraph([(0, 1)])),
+    ],
+)
+def test_options_settle_it(saved, name, content, options, graph):
+    assert same(saved(name, content), [graph], **options)
+
+
+@given(any_graphs(1))
+def test_attributed_formats_round_trip(tmp_path_factory, graph):
+    folder = tmp_path_factory.mktemp("formats")
+    graph = nx.convert_node_labels_to_integers(graph)
+    for attributes in [*graph.nodes.values(), *graph.edges.values()]:
+        attributes["colour"] = attributes.pop("label", 0)
+    nx.write_graphml(graph, folder / "1.graphml")
+    nx.write_gml(graph, folder / "2.gml")
+    (folder / "3.json").write_text(json.dumps(nx.node_link_data(graph, edges="edges")))
+    assert hashes(folder, "nauty") == hashes([graph] * 3, "nauty")
+
+
+def test_graphml_defaults_are_labels(saved):
+    head = '<graphml><key id="c" for="node" attr.name="label" attr.type="int"><default>4</default></key>'
+    path = saved(
+        "g.graphml", head + '<graph><node id="a"/><node id="b"><data key="c">5</data></node></graph></graphml>'
+    )
+    assert same(path, [labelled(nx.empty_graph(2), [4, 5])], node_label="label")
+
+
+@pytest.mark.parametrize("layout", ["D/{}", "D/raw/{}", "zip"])
+def test_tu_datasets(saved, tmp_path, layout):
+    with zipfile.ZipFile(tmp_path / "D.zip", "w") as archive:
+        for name, content in TU.items():
+            archive.writestr(f"D/{name}", content.replace("\n", "\r\n"))
+            archive.writestr(f"__MACOSX/D/._{name}", b"\0")
+            saved(layout.format(name), content)
+    source = tmp_path / ("D.zip" if layout == "zip" else "D")
+    assert same(source, TU_GRAPHS)
+    assert same(source, [nx.path_graph(2), nx.path_graph(3)], labels="none")
+    result = isotest.audit(source, ["1wl"], labels="nodes")
+    assert (result.labels, result.accuracy_bound) == ("vertex labels", 1)
+    assert result.notes == [f"{source}: 2 lines repeated an edge, which counts once"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("D_A.txt", "1, 3\n" * 6, "D_A.txt: row 1 joins vertices of two graphs"),
+        ("D_A.txt", "1, 2\n" * 5 + "0, 1\n", "row 6 names a vertex outside 1..5"),
+        ("D_A.txt", "1, 2\n1, x\n", "line 2: expected whole numbers"),
+        ("D_node_labels.txt", "1\n", "has 1 rows where 5 are needed"),
+        ("D_edge_labels.txt", "7\n6\n7\n6\n8\n9\n", "two different labels"),
+    ],
+)
+def test_a_broken_tu_dataset(saved, name, content, cause):
+    folder = [saved(f"D/{file}", text) for file, text in (TU | {name: content}).items()][0].parent  # noqa: RUF015
+    with pytest.raises(isotest.InputError, match=cause):
+        hashes(folder)
+
+
+def test_a_folder_is_read_in_natural_order_with_one_choice_of_direction(saved):
+    saved("f/g10.adj", "0 1\n0 0\n")
+    saved("f/README.txt", "about")
+    folder = saved("f/g2.adj", "0 1\n1 0\n").parent
+    assert same(folder, [nx.DiGraph([(0, 1), (1, 0)]), nx.DiGraph([(0, 1)])])
+
+
+def test_what_unpacks_past_the_limit_is_refused(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    with zipfile.ZipFile(tmp_path / "g.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("g.edges", "a b\n" * 300)
+    for path in (
+        tmp_path / "g.zip",
+        saved("g.edges.gz", gzip.compress(b"a b\n" * 300)),
+        saved("g.edges", "a b\n" * 300),
+    ):
+        with pytest.raises(isotest.InputError, match="past the limit"):
+            hashes(path)
+
+
+WORDS = [
+    *'pen01 \n\t,;"#{}[]',
+    "2",
+    "edge",
+    "source",
+    "target",
+    "1e999",
+    "nan",
+    "-1",
+    "graph",
+    "node",
+    "id",
+    "\xe9",
+    "\0",
+    "\u0663",
+    "\xb2",
+]
+
+
+@pytest.mark.parametrize("name", ["dimacs", "edgelist", "matrix", "graphml", "gml", "json", "npy"])
+@settings(max_examples=200)
+@given(
+    data=st.binary(max_size=20)
+    | st.lists(st.sampled_from(WORDS), max_size=25).map(lambda words: "".join(words).encode())
+)
+def test_arbitrary_bytes_raise_only_the_input_error(name, data):
+    try:
+        parts = parse(name, data, Reading(ReadOptions()))
+    except isotest.InputError:
+        return
+    assert all((part.edges.ends < part.edges.vertex_counts[0]).all() for part in parts)

@@ -1,0 +1,87 @@
+"""Every law between the tests, through the project's own Hypothesis kit."""
+
+from itertools import product
+
+import pytest
+
+import isotest
+from isotest.invariants.registry import implies, parse_test
+from isotest.testing import assert_at_least_as_strong, assert_invariant, assert_no_stronger
+from tests.helpers import EXACT_TESTS, NETWORKS, any_graphs, classes, hashes, near_pairs
+
+LAWS = [
+    *((a, b) for kernel in ("gd", "spd") for a, b in (("1wl", f"khop-{kernel}:k=1"), (f"khop-{kernel}:k=1", "1wl"))),
+    *((f"{name}:k=3", f"{name}:k=2") for name in ("khop-gd", "khop-spd", "kp-gd", "kp-spd")),
+    *((f"{name}:rounds=2", f"{name}:rounds=1") for name in ("1wl", "khop-gd", "kp-spd", "2fwl")),
+    *((f"{name}:paths=true", name) for name in ("khop-gd", "khop-spd", "kp-gd")),
+    *((f"kp-{kernel}:peripheral=edges", f"khop-{kernel}") for kernel in ("gd", "spd")),
+    *((name, "1wl") for name in ("khop-gd", "khop-spd", "marked-wl", "ego-wl", "distance-wl")),
+    *(
+        (f"kp-spd:peripheral={a}", f"kp-spd:peripheral={b}")
+        for middle in ("configuration", "components")
+        for a, b in (("exact", middle), (middle, "edges"))
+    ),
+    ("3fwl", "2fwl"),
+    ("distance-wl", "khop-spd:k=4"),
+    *(("2fwl", weaker) for weaker in ("distance-wl", "khop-gd:paths=true", "khop-spd:paths=true", "marked-wl")),
+    *(("2fwl", f"kp-{kernel}:peripheral=edges") for kernel in ("gd", "spd")),
+]
+
+
+@pytest.mark.parametrize(("stronger", "weaker"), LAWS)
+def test_law(stronger, weaker):
+    assert implies(parse_test(stronger), parse_test(weaker))
+    assert_at_least_as_strong(stronger, weaker, max_examples=40)
+    assert_at_least_as_strong(stronger, weaker, near_pairs(), max_examples=10)
+
+
+@pytest.mark.parametrize("test", [*EXACT_TESTS, *NETWORKS])
+def test_no_test_distinguishes_isomorphic_graphs(test):
+    assert_invariant(test, any_graphs(), max_examples=10, seed=1)
+
+
+@pytest.mark.parametrize("network", NETWORKS)
+def test_no_network_exceeds_its_ceiling(network):
+    assert_no_stronger(network, parse_test(network).ceiling.spec, max_examples=25)
+
+
+def test_all_that_search_takes_for_a_law_holds():
+    tests = [
+        *EXACT_TESTS,
+        *NETWORKS,
+        "gcn:layers=1",
+        "gin:layers=1",
+        "1wl:rounds=1",
+        "kp-spd:k=1",
+        "kp-spd:depth=2",
+        "nauty",
+    ]
+    found = {
+        test: classes(hashes(["@all:n=7", "@regular:n=8,d=3..4", "@rook-shrikhande", "@cfi:base=k3"], test))
+        for test in tests
+    }
+    claimed = [(a, b) for a, b in product(tests, repeat=2) if implies(parse_test(a), parse_test(b))]
+    assert len(claimed) > 200
+    assert [(a, b) for a, b in claimed if len(set(zip(found[a], found[b], strict=True))) != len(set(found[a]))] == []
+
+
+@pytest.mark.parametrize(
+    ("pair", "distinguishes", "misses"),
+    [
+        (0, ["khop-spd:k=2"], ["1wl", "khop-gd:k=2"]),
+        (1, ["khop-gd:k=2", "kp-spd:k=1"], ["1wl", "khop-spd:k=1..6"]),
+        (
+            2,
+            ["kp-gd:k=1,peripheral=components", "kp-spd:k=1,peripheral=components", "4wl"],
+            ["khop-gd", "khop-spd", "kp-spd:peripheral=edges", "3wl"],
+        ),
+        (3, ["2fwl"], ["1wl"]),
+        (4, ["3fwl"], ["2fwl"]),
+        (5, ["nauty"], ["3fwl"]),
+    ],
+)
+def test_witnesses(pair, distinguishes, misses):
+    for tests, expected in ((distinguishes, {True}), (misses, {False})):
+        assert {
+            v.distinguishes for v in isotest.compare("@classics", None, tests, pick=(2 * pair, 2 * pair + 1)).tests
+        } == expected

@@ -1,0 +1,131 @@
+"""The tensor code gives the CPU's bits: on a CPU, under Triton's interpreter, and on CUDA where there is one."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+
+import isotest
+from isotest.invariants.registry import parse_test
+from isotest.kernels.gpu import vertices
+from isotest.resources import Resources
+from tests.helpers import CANONICAL_TESTS, EXACT_TESTS, NETWORKS, edge_list, labelled
+
+CPU = Resources.of("cpu")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+@cache
+def graphs(most=70):
+    plain = [nx.gnp_random_graph(n, p, seed=n) for n in (0, 1, 2, 7, 17, 63, 64, 65) for p in (0.1, 0.5) if n <= most]
+    others = [
+        labelled(nx.cycle_graph(6), "ab", [1, 2.5]),
+        labelled(nx.cycle_graph(9), "abc"),
+        nx.gn_graph(8, seed=0),
+        nx.MultiGraph([(0, 1), (0, 1), (1, 1), (1, 2)]),
+    ]
+    return edge_list([*plain, *others, nx.path_graph(17), nx.path_graph(7)])
+
+
+def agrees(spec, resources, most=70):
+    test, batch = parse_test(spec), graphs(17 if spec == "3fwl" or "marked" in spec else most)
+    return np.array_equal(test.run(batch, resources), test.run(batch, CPU))
+
+
+@pytest.mark.parametrize("spec", [*(spec for spec in EXACT_TESTS if spec not in CANONICAL_TESTS), *NETWORKS])
+def test_tensors_on_the_cpu(spec):
+    assert agrees(spec, replace(CPU, tensors=True))
+
+
+@needs_cuda
+@pytest.mark.parametrize("spec", [*EXACT_TESTS, *NETWORKS])
+def test_cuda(spec):
+    assert agrees(spec, Resources.of("cuda"))
+
+
+@pytest.mark.parametrize("spec", ["kp-spd", "2fwl", "kp-gin"])
+def test_a_small_budget_splits_the_work(spec):
+    test, batch = parse_test(spec), edge_list("@all:n=7")
+    assert np.array_equal(test.run(batch, replace(CPU, tensors=True, memory=2**20)), test.run(batch, CPU))
+
+
+def test_a_device_that_disagrees_with_the_cpu_is_refused(monkeypatch):
+    monkeypatch.setattr(vertices, "ORDER", 3)
+    with pytest.raises(isotest.InputError, match="other fingerprints"):
+        parse_test("1wl").run(edge_list("@csl"), replace(CPU, tensors=True))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")
+def test_asking_for_cuda_without_one_is_a_clear_error(cli):
+    done = cli("compare", "@rook-shrikhande", "--device", "cuda")
+    assert (done.status, done.err) == (
+        2,
+        "isotest: cannot use cuda: torch finds no CUDA device on this machine; use --device cpu\n",
+    )
+
+
+def in_a_fresh_process(function, **environment):
+    """Triton decides between compiling and interpreting when it is imported."""
+    pytest.importorskip("triton")
+    code = f"from tests.kernels.test_gpu import *; {function.__name__}()"
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | environment,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+def interpret_the_kernels():
+    from unittest.mock import patch
+
+    from isotest.kernels.gpu import fused
+
+    tensors = replace(CPU, tensors=True)
+    for name, spec, most in (
+        ("refine", "1wl", 70),
+        ("refine", "khop-gd:rounds=2", 70),
+        ("configuration_counts", "kp-spd:k=2", 17),
+        ("triple_products", "3fwl", 17),
+    ):
+        with patch.object(fused, name, wraps=getattr(fused, name)) as kernel:
+            assert agrees(spec, tensors, most) and kernel.called, spec
+    test, full_word = parse_test("kp-gd:k=1"), edge_list([nx.gnp_random_graph(64, 0.3, seed=0)])
+    assert np.array_equal(test.run(full_word, tensors), test.run(full_word, CPU))
+
+
+def compile_the_kernels():
+    import triton
+    from triton.backends.compiler import GPUTarget
+
+    from isotest.kernels.gpu import fused
+
+    for kernel, pointers, constants in (
+        (fused.refine_kernel, 5, {"TOGETHER": 8, "SIDE": 16}),
+        (fused.configuration_kernel, 3, {"SIDE": 64}),
+        (fused.triple_kernel, 4, {"DEEP": 8, "SIDE": 16}),
+    ):
+        signature = {
+            name: "constexpr" if name in constants else "*i64" if place < pointers else "i32"
+            for place, name in enumerate(kernel.arg_names)
+        }
+        assert triton.compile(
+            triton.compiler.ASTSource(kernel, signature, constants), target=GPUTarget("cuda", 90, 32)
+        ).asm["cubin"]
+
+
+def test_triton_kernels_under_the_interpreter():
+    in_a_fresh_process(interpret_the_kernels, TRITON_INTERPRET="1")
+
+
+def test_triton_kernels_compile_for_an_h100(tmp_path):
+    in_a_fresh_process(compile_the_kernels, TRITON_INTERPRET="0", TRITON_CACHE_DIR=str(tmp_path))
