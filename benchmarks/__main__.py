@@ -97,7 +97,8 @@ def inputs(settings: Settings, _folder: Path) -> None:
     def with_networkx() -> list[list[int]]:
         rows = []
         for v in sorted(graph):
-            for hop in ([*nx.bfs_layers(graph, v), [], [], []])[1:4]:
+            layers: list[list[int]] = [*nx.bfs_layers(graph, v), [], [], []]
+            for hop in layers[1:4]:
                 inside = graph.subgraph(hop).copy()
                 far = dict(nx.all_pairs_shortest_path_length(inside, 4))
                 shell = sum(0 < far[x].get(a, 0) == far[x].get(b) for x in hop for a, b in inside.edges)

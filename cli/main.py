@@ -1,5 +1,6 @@
 """The commands, and how failures end."""
 
+import gc
 import os
 import signal
 import sys
@@ -60,5 +61,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that temporary files are removed then too.
     status = run()
     if status == 130:
+        sys.stdout.flush()
+        gc.collect()  # Removes the copy of standard input.
         os._exit(status)  # Kernels that are still running cannot be stopped, and need not be waited for.
     sys.exit(status)

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import isotest
-from isotest.pipeline.results import Audit
+from isotest.pipeline.results import Audit, Witness
 
 TESTS = ["1wl", "khop-gd:k=1..4", "khop-spd:k=1..4", "kp-gd:k=1..4", "kp-spd:k=1..4", "2fwl"]
 MEMORY = "3GB"
@@ -29,7 +29,7 @@ def smallest_pairs(audits: list[Audit]) -> str:
     """For each test, the smallest missed pairs of the first corpus in which it misses any."""
     rows = ["test\tvertices\tfirst\tsecond\n"]
     for tallies in zip(*(audit.tests for audit in audits), strict=True):
-        pairs = next((tally.smallest_missed for tally in tallies if tally.smallest_missed), [])
+        pairs: list[Witness] = next((tally.smallest_missed for tally in tallies if tally.smallest_missed), [])
         rows += ["\t".join([tallies[0].test, str(pair.vertices), *(pair.graph6 or [])]) + "\n" for pair in pairs]
     return "".join(rows)
 

@@ -55,7 +55,7 @@ def graphs(
     label = st.fixed_dictionaries({"label": st.integers(0, 2)} if labelled else {})
     graph.add_nodes_from((v, draw(label)) for v in range(n))
     possible = [
-        (u, v) for u, v in product(range(n), repeat=2) if u < v or (directed and u > v) or (multigraph and u == v)
+        (u, v) for v, u in product(range(n), repeat=2) if u < v or (directed and u > v) or (multigraph and u == v)
     ]
     if n <= 10 and not multigraph:
         edges = [edge for edge in possible if draw(st.booleans())]
@@ -138,7 +138,7 @@ def regular_pairs(draw: st.DrawFn, max_degree: int = 4) -> Pair:
     apart = nx.disjoint_union(*pieces)
     connected = _circulant(len(apart), degree)
     switched = _switch(draw, connected, 0, 4)
-    pair = switched if nx.is_connected(switched) else connected, apart
+    pair = switched if nx.is_connected(switched) else connected, draw(relabelled(apart))
     return (nx.complement(pair[0]), nx.complement(pair[1])) if draw(st.booleans()) else pair
 
 
@@ -157,7 +157,7 @@ def cover_pairs(draw: st.DrawFn, girth: int = 3) -> Pair:
     joined, n = apart.copy(), len(base)
     joined.remove_edges_from([(0, 1), (n, n + 1)])
     joined.add_edges_from([(0, n + 1), (n, 1)])
-    return joined, apart
+    return joined, draw(relabelled(apart))
 
 
 def _networkx(graph: EdgeList) -> nx.Graph:
@@ -175,23 +175,24 @@ def cfi_pairs(draw: st.DrawFn, treewidth: int = 2) -> Pair:
         base.remove_edge(u, v)
         nx.add_path(base, [u, len(base), v])
     plain, twisted = cfi_pair(EdgeList.single(len(base), list(base.edges)))
-    return _networkx(plain), _networkx(twisted)
+    return _networkx(plain), draw(relabelled(_networkx(twisted)))
 
 
 @st.composite
 def strongly_regular_pairs(draw: st.DrawFn) -> Pair:
-    """Strongly regular graphs that are Seidel switches of each other, each beside one small graph. 2fwl confuses them."""
+    """Strongly regular graphs that are Seidel switches of each other, beside a small graph. 2fwl confuses them."""
     family = [*draw(st.sampled_from([RookShrikhande(), Chang()])).graphs()]
     extra = draw(graphs(0, 3))
     first, second = (nx.disjoint_union(_networkx(g), extra) for g in draw(st.sampled_from([*combinations(family, 2)])))
-    return first, second
+    return first, draw(relabelled(second))
 
 
 @st.composite
 def _slow_pairs(draw: st.DrawFn) -> Pair:
     """A path, and a shorter one beside a cycle: the longer they are, the more rounds 1wl needs."""
     path, cycle = draw(st.integers(2, 12)), draw(st.integers(3, 8))
-    return nx.path_graph(path + cycle), nx.disjoint_union(nx.path_graph(path), nx.cycle_graph(cycle))
+    apart = nx.disjoint_union(nx.path_graph(path), nx.cycle_graph(cycle))
+    return nx.path_graph(path + cycle), draw(relabelled(apart))
 
 
 def hard_pairs() -> st.SearchStrategy[Pair]:

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
-
 from isotest_cli.main import run
 
 settings.register_profile(

@@ -101,7 +101,7 @@ def _cheapest(pair: GraphBatch, resources: Resources) -> Iterator[str]:
     """From each family of tests, roughly by rising cost, the weakest that separates the pair."""
     hops = range(1, MOST_HOPS + 1)
     descriptions = ("edges", "components", "configuration")
-    families: list[list[Refinement]] = [
+    families: list[Sequence[Refinement]] = [
         [WL()],
         [KHopSPD(k=k) for k in hops],
         [KHopGD(k=k) for k in hops],

@@ -17,6 +17,7 @@ class Label(NamedTuple):
     words: str
 
 
+ORDINALS = ("first", "second")
 PLAIN = Label(((0,), ()), "")
 
 
@@ -113,7 +114,7 @@ def _plain(graph: Graph, words: dict[int, str]) -> PlainGraph:
         loops = going.get((v, v), [])
         parts = [f"label {words.get(code, code)}" if code else "no label", *[listed(loops, "loop")] * bool(loops)]
         labels.append(Label((code, tuple(loops)), " and ".join(parts)))
-    for u, v in sorted({pair for u, v in going if u != v for pair in ((u, v), (v, u))}):
+    for u, v in sorted({way for ends in going if ends[0] != ends[1] for way in (ends, ends[::-1])}):
         out, back = going.get((u, v), []), going.get((v, u), []) if directed else []
         if directed:
             text = " and ".join(f"{listed(codes, 'arc')} {way}" for codes, way in ((out, "out"), (back, "in")) if codes)

@@ -151,10 +151,11 @@ def _vertex_rounds(test: VertexTest, graphs: Sequence[PlainGraph], effort: Effor
         for colour, graph in zip(current.vertices, surroundings, strict=True):
             # With the colours of all vertices and of those within reach, those out of reach are known.
             everyone = _frozen(colour) if isinstance(test, DistanceWL) else None
-            reasons.append([
-                (colour[v], tuple((_frozen((colour[u], arc) for u, arc in hop.items()), about) for hop, about in hops), everyone)
-                for v, hops in enumerate(graph)
-            ])  # fmt: skip
+            heard = [
+                tuple((_frozen((colour[u], arc) for u, arc in hop.items()), about) for hop, about in hops)
+                for hops in graph
+            ]
+            reasons.append([(own, messages, everyone) for own, messages in zip(colour, heard, strict=True)])
         yield (current := _coloured(reasons))
 
 

@@ -6,20 +6,17 @@ Each reason is a property of a vertex, and two counts: how many vertices have it
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import Any
-
-import numpy as np
 
 from ..invariants.invariant import Refinement
 from ..invariants.marked import MarkedWL
 from ..invariants.vertex import VertexTest
 from ..pipeline.results import Explanation
 from ..words import counted
-from .plain import PLAIN, PlainGraph
-from .refinement import Round, tuple_messages
+from .plain import ORDINALS, PLAIN, PlainGraph
+from .refinement import Round
+from .tuples import explain_tuples
 
-ORDINALS = ("first", "second")
 _MOST_MESSAGES = 100
 
 
@@ -49,7 +46,7 @@ def explain_split(test: Refinement, graphs: Sequence[PlainGraph], history: Seque
     if not done and Counter(graphs[0].labels) != Counter(graphs[1].labels):
         return _counted(_LABEL, [[(label,) for label in graph.labels] for graph in graphs], graphs, 0) or _never()
     if last.tuples is not None:
-        return _explain_tuples(graphs, history)
+        return explain_tuples(graphs, history)
     reasons = [[last.reasons[colour] for colour in graph] for graph in last.vertices]
     found = (_counted(trait, reasons, graphs, done) for trait in _traits(test, graphs, history))
     return next(filter(None, found), None) or _never()
@@ -66,12 +63,13 @@ def explain_vertices(
     ]
     explanation = Explanation(sentence="", round=done, graph=0, vertices=[pair[0]], names=[graphs[0].names[pair[0]]])
     labels = [(graph.labels[v],) for graph, v in zip(graphs, pair, strict=True)]
-    if labels[0] != labels[1] or graphs[0].directed != graphs[1].directed or last.tuples is not None:
-        explanation.sentence = (
-            f"{_LABEL.says(labels[0][0], who[0])}; {_LABEL.says(labels[1][0], who[1])}" if labels[0] != labels[1]
-            else f"only the {ORDINALS[graphs[1].directed]} graph is directed" if graphs[0].directed != graphs[1].directed
-            else f"the tuples through {who[0]} and through {who[1]} fall into different classes of round {done - 1}"
-        )  # fmt: skip
+    if labels[0] != labels[1]:
+        explanation.sentence = f"{_LABEL.says(labels[0][0], who[0])}; {_LABEL.says(labels[1][0], who[1])}"
+    elif graphs[0].directed != graphs[1].directed:
+        explanation.sentence = f"only the {ORDINALS[graphs[1].directed]} graph is directed"
+    elif last.tuples is not None:
+        explanation.sentence = f"the tuples through {who[0]} and {who[1]} differ in round {done - 1}"
+    if explanation.sentence:
         return explanation
     reasons = [last.reasons[last.vertices[side][v]] for side, v in enumerate(pair)]
     for trait in _traits(test, graphs, history):
@@ -108,15 +106,17 @@ def _counted(trait: Trait, reasons: list[list[Any]], graphs: Sequence[PlainGraph
     value, mine, theirs = values[side][v], ORDINALS[side], ORDINALS[1 - side]
     here, there = tallies[side][value], tallies[1 - side][value]
     who = f"vertex {graphs[side].names[v]}"
+    claim = trait.says(value, f"{who} of the {mine} graph")
     if trait.alike:
-        thing = trait.says(value, f"{who} of the {mine} graph")
-        sentence = f"{thing} is {trait.alike} that of {counted(here, 'vertex', 'vertices')} there, and of {there or 'none'} in the {theirs}"
+        own = counted(here, "vertex", "vertices")
+        sentence = f"{claim} is {trait.alike} that of {own} there, and of {there or 'none'} in the {theirs}"
     elif there:
-        sentence = f"{trait.says(value, f'{who} of the {mine} graph')}; that holds for {here:,} of its vertices, but for {there:,} of the {theirs} graph's"
+        sentence = f"{claim}; that holds for {here:,} of its vertices, but for {there:,} of the {theirs} graph's"
     elif len(tallies[1 - side]) == 1 and trait.brief:
-        sentence = f"{trait.says(value, who + ' of the second graph' * side)}; every vertex of the {theirs} graph has {trait.brief(values[1 - side][0])}"
+        others = f"every vertex of the {theirs} graph has {trait.brief(values[1 - side][0])}"
+        sentence = f"{claim if side else trait.says(value, who)}; {others}"
     else:
-        sentence = f"{trait.says(value, f'{who} of the {mine} graph')}; that holds for no vertex of the {theirs} graph"
+        sentence = f"{claim}; that holds for no vertex of the {theirs} graph"
     facts = {"kind": trait.kind, "counts": [tallies[0][value], tallies[1][value]], **trait.facts}
     if trait.brief and trait.kind != "label":
         facts["value"] = list(value) if isinstance(value, tuple) else value
@@ -230,7 +230,8 @@ def _hop_traits(j: int, single: bool, reasons: list[Any]) -> Iterator[Trait]:
             "shell edges",
             about("shell_edges"),
             lambda x, who: (
-                f"in the subgraph on hop {j} of {who}, an edge has both ends equally far from a vertex {counted(x, 'time')}"
+                f"in the subgraph on hop {j} of {who}, "
+                f"an edge has both ends equally far from a vertex {counted(x, 'time')}"
             ),
             hop=j,
         )
@@ -306,65 +307,4 @@ def _in_full(reason: Any, single: bool, graphs: Sequence[PlainGraph], history: S
     )
     return f"{own}has, all at once, ({'; '.join(parts)})" + " in a graph with its colour counts" * (
         reason[2] is not None
-    )
-
-
-def _explain_tuples(graphs: Sequence[PlainGraph], history: Sequence[Round]) -> Explanation:
-    last, done = history[-1], len(history) - 1
-    assert last.tuples is not None
-    tallies = [last.histogram(side) for side in (0, 1)]
-    _, side, colour = min(
-        (tallies[1 - s][c] > 0, s, c) for s in (0, 1) for c in tallies[s] if tallies[s][c] > tallies[1 - s][c]
-    )
-    graph, witness = graphs[side], np.argwhere(last.tuples[side] == colour)[0].tolist()
-    noun, counts = "pair" if len(witness) == 2 else "triple", [tally[colour] for tally in tallies]
-    facts: dict[str, Any] = {"kind": "tuple", "counts": counts}
-
-    def named(vertices: Sequence[int]) -> str:
-        return f"({', '.join(graph.names[v] for v in vertices)})"
-
-    claim = f"the ordered {noun} {named(witness)} of the {ORDINALS[side]} graph has a colour of its own kind in round {done}, counting how all vertices stand to it"
-    if not done:
-        links = [
-            f"{graph.names[u]} and {graph.names[w]} "
-            + (
-                "are one vertex"
-                if u == w
-                else "are apart"
-                if w not in graph.arcs[u]
-                else f"are joined by {graph.arcs[u][w].words or 'an edge'}"
-            )
-            for u, w in combinations(witness, 2)
-        ]
-        links += [
-            f"{graph.names[v]} has {graph.labels[v].words}"
-            for v in dict.fromkeys(witness)
-            if len(set(graph.labels)) > 1
-        ]
-        claim = f"in the ordered {noun} {named(witness)} of the {ORDINALS[side]} graph, {', '.join(links)}"
-    else:
-        before = history[-2].tuples
-        assert before is not None
-        base, own = 1 + max(int(colours.max()) for colours in before), before[side][tuple(witness)]
-        heard = [tuple_messages(colours, base)[colours == own] for colours in before]
-        mine = tuple_messages(before[side], base)[tuple(witness)]
-        for w in sorted(range(len(graph)), key=lambda w: w in witness):
-            count = int((mine == mine[w]).sum())
-            having = [int(((rows == mine[w]).sum(axis=1) == count).sum()) for rows in heard]
-            if having[side] > having[1 - side]:
-                counts, basis = having, "by edges and labels" if done == 1 else f"by the colours of round {done - 1}"
-                facts = {"kind": "tuple count", "counts": counts, "like": w, "value": count}
-                claim = (
-                    f"{basis}, {counted(count, 'vertex stands', 'vertices stand')} to the {noun} {named(witness)} of the "
-                    f"{ORDINALS[side]} graph as vertex {graph.names[w]} does"
-                )
-                break
-    sentence = f"{claim}; that holds for {counted(counts[side], f'such {noun}')} there, and for {counts[1 - side]:,} in the {ORDINALS[1 - side]} graph"
-    return Explanation(
-        sentence=sentence,
-        round=done,
-        graph=side,
-        vertices=witness,
-        names=[graph.names[v] for v in witness],
-        facts=facts,
     )

@@ -18,9 +18,9 @@ from ..pipeline.results import Explanation, HopListing, Verdict, VertexCompariso
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..sources.corpus import Corpus
 from ..truth.canonical import Canoniser, isomorphism
-from .plain import PlainGraph, plain_graphs
+from .plain import ORDINALS, PlainGraph, plain_graphs
 from .refinement import exact_rounds
-from .sentences import ORDINALS, explain_vertices
+from .sentences import explain_vertices
 
 _ROOT = salt("root")
 
@@ -69,7 +69,7 @@ def compare_vertices(
         _index(graph.names, vertex, side)
         for side, (graph, vertex) in enumerate(zip(pair.graphs, vertices, strict=True))
     ]
-    label, roots = pair.batch.vertex_label.copy(), pair.batch.vertex_start[:2] + chosen
+    label, roots = pair.batch.vertex_label.copy(), [chosen[0], len(pair.graphs[0].names) + chosen[1]]
     label[roots] = join(label[roots], _ROOT)
     canoniser = Canoniser(resources.timeout, interruptible=True)
     isomorphic, mapping = isomorphism(replace(pair.batch, vertex_label=label), canoniser)

@@ -36,7 +36,8 @@ def _all_matrices(n: int) -> Array:
     matrices = np.pad(smaller[old], ((0, 0), (0, 1), (0, 1)))
     matrices[:, -1, :-1] = matrices[:, :-1, -1] = subsets[subset]
     matrices = matrices[np.unique(class_ids(*Canoniser(DEFAULT_TIMEOUT).fingerprints(_as_edges(matrices).simple()).T))]
-    return matrices[np.argsort(matrices.sum((1, 2)), kind="stable")]
+    by_edges: Array = matrices[np.argsort(matrices.sum((1, 2)), kind="stable")]
+    return by_edges
 
 
 def _as_edges(matrices: Array) -> EdgeList:

@@ -29,7 +29,7 @@ def intersection_graph(blocks: Sequence[Iterable[Any]]) -> Array:
 
 def latin_square_graph(square: Array) -> Array:
     row, column = np.indices(square.shape).reshape(2, -1)
-    shared: Array = sum(line[:, None] == line[None, :] for line in (row, column, square.ravel())) == 1
+    shared: Array = np.sum([line[:, None] == line for line in (row, column, square.ravel())], axis=0) == 1
     return shared
 
 

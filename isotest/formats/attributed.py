@@ -94,10 +94,14 @@ def _node_link_graph(content: Any) -> Any:
         raise InputError("not valid node-link JSON: expected an object with 'nodes' and either 'edges' or 'links'")
     if content.get("directed", False) not in (True, False):
         raise InputError("not valid node-link JSON: 'directed' must be true or false")
-    links = content.get("links", content.get("edges"))
-    ids = [json.dumps(node.get("id", place)) for place, node in enumerate(content["nodes"])]
-    _check_ids(ids, [json.dumps(link[end]) for link in links for end in ("source", "target")])
+    links = content["links" if "links" in content else "edges"]
+    ids = [_hashable(node.get("id", place)) for place, node in enumerate(content["nodes"])]
+    _check_ids(ids, [_hashable(link[end]) for link in links for end in ("source", "target")])
     # A multigraph's `key` only tells parallel edges apart, and equal keys would merge them.
     left_out = "key" if content.get("multigraph", True) else None
     edges = [{**{k: v for k, v in link.items() if k != left_out}, "": place} for place, link in enumerate(links)]
     return nx.node_link_graph({**content, "multigraph": True, "edges": edges}, edges="edges", key="")
+
+
+def _hashable(name: Any) -> Any:
+    return tuple(map(_hashable, name)) if isinstance(name, list) else name

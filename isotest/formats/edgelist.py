@@ -2,7 +2,9 @@
 
 import ast
 import re
+from itertools import islice, takewhile
 from typing import Any
+from unicodedata import normalize
 
 from ..errors import InputError
 from ..graphs.arrays import Array
@@ -26,6 +28,10 @@ def read(data: bytes, reading: Reading) -> Parsed:
     if reading.options.format is None:
         _refuse_other_formats(rows)
     header, (source, target), rows = _split_header(rows, reading)
+    if not rows:
+        raise InputError("holds no row below its header")
+    if reading.options.header is None:
+        _refuse_doubtful_rows(rows, (source, target))
     names: dict[str, int] = {}
     ends: list[int] = []
     edge_rows: Rows = []
@@ -39,8 +45,6 @@ def read(data: bytes, reading: Reading) -> Parsed:
             ends += tail, names.setdefault(second, len(names))
             edge_rows.append(row)
     _refuse_doubtful_names(names, rows)
-    if lone := len(rows) - len(edge_rows):
-        reading.notes.append(f"rows with one name were read as vertices without an edge ({lone:,})")
     labels = _labels(edge_rows, header, (source, target), reading)
     return Parsed(EdgeList.single(len(names), ends, edge_label=labels), Rule.LISTED, names=list(names))
 
@@ -80,44 +84,44 @@ def _split_header(rows: Rows, reading: Reading) -> tuple[list[str] | None, tuple
             return cells, ends, rows[place + 1 :]
     if wanted and rows:
         return rows[0][1], (0, 1), rows[1:]
-    if wanted is None and len(rows) > 1:
-        _refuse_unknown_header(rows)
     return None, (0, 1), rows
 
 
-def _refuse_unknown_header(rows: Rows) -> None:
-    """Words above or below nothing but numbers are more likely a heading or a total than an edge."""
-    for column in range(3):
-        texts = []
-        for place, (_, cells) in enumerate(rows):
-            if column < len(cells) and not is_number(cells[column]):
-                texts.append(place)
-                if _MOST_TITLE_ROWS <= place < len(rows) - 1:
-                    break
-        numbers = sum(column < len(cells) for _, cells in rows) - len(texts)
-        at_the_top = texts == list(range(len(texts))) and len(texts) <= _MOST_TITLE_ROWS
-        if texts and numbers > (column == 2) and (at_the_top or (texts == [len(rows) - 1] and column < 2)):
-            number, cells = rows[texts[0]]
-            raise InputError(
-                f"line {number}: {shown(cells[column])} stands in a column of numbers; give --header if the first row "
-                "is a header, or --no-header if every row is an edge"
-            )
+def _refuse_doubtful_rows(rows: Rows, ends: tuple[int, int]) -> None:
+    """A title, a header, units or a total must not become vertices."""
+    advice = "give --header if the first row is a header, or --no-header if every row belongs to the graph"
+    leading = [cells[0] for _, cells in takewhile(lambda row: len(row[1]) == 1, rows)]
+    if (
+        leading
+        and not all(map(is_number, leading))
+        and all({*leading}.isdisjoint(cells) for _, cells in rows[len(leading) :])
+    ):
+        raise InputError(f"line {rows[0][0]}: {shown(leading[0])} may be a title or a vertex; {advice}")
+    for column in dict.fromkeys((*ends, 2)):
+        filled = [row for row in rows if column < len(row[1])]
+        words = (
+            place
+            for place, (_, cells) in enumerate(filled)
+            if not (cells[column].isdigit() or is_number(cells[column]))
+        )
+        places = list(islice(words, _MOST_TITLE_ROWS + 1))
+        at_the_top = places == list(range(len(places))) and len(places) <= _MOST_TITLE_ROWS
+        lone_word = column in ends and len(places) == 1 and len(filled) > 2
+        if places and len(filled) - len(places) > (column not in ends) and (at_the_top or lone_word):
+            number, cells = filled[places[0]]
+            raise InputError(f"line {number}: {shown(cells[column])} stands in a column of numbers; {advice}")
 
 
 def _refuse_doubtful_names(names: dict[str, int], rows: Rows) -> None:
-    """`1` beside `1.0` or `01` may be one vertex or two."""
+    """`1` beside `1.0` or `01`, or one word in two Unicode forms, may be one vertex or two."""
     spellings: dict[Any, str] = {}
     for name in names:
-        if name.isdigit() and name[0] != "0":
-            continue
-        value = token_value(name)
-        other = str(int(value)) if isinstance(value, int | float) and value % 1 == 0 else None
-        other = other if other != name and other in names else spellings.setdefault(value, name)
-        if other != name:
+        value = (
+            int(name) if name.isascii() and name.isdigit() and len(name) < 20 else token_value(normalize("NFKC", name))
+        )
+        if (other := spellings.setdefault(value, name)) != name:
             line = next(number for number, cells in rows if name in cells)
-            raise InputError(
-                f"line {line}: vertices {shown(name)} and {shown(str(other))} are the same number; spell it one way"
-            )
+            raise InputError(f"line {line}: {name!a} and {other!a} may be one vertex or two; spell each name one way")
 
 
 def _labels(rows: Rows, header: list[str] | None, ends: tuple[int, int], reading: Reading) -> Array | None:
@@ -131,8 +135,11 @@ def _labels(rows: Rows, header: list[str] | None, ends: tuple[int, int], reading
         return None
     if not header and any(cells[-1].startswith("{") and len(cells) == 3 for _, cells in rows):
         return reading.attribute_codes("edge", (_dictionary(number, cells[2:]) for number, cells in rows))
-    if columns == [2] and not (header and reading.options.edge_label):
-        return reading.legend.codes(cell_value(number, cells[2]) if len(cells) > 2 else None for number, cells in rows)
+    if len(columns) == 1 and not (header and reading.options.edge_label):
+        (column,) = columns
+        return reading.legend.codes(
+            cell_value(number, cells[column]) if len(cells) > column else None for number, cells in rows
+        )
     names = header or [f"column{column + 1}" for column in range(width)]
     items = ({names[c]: cell_value(number, cells[c]) for c in columns if c < len(cells)} for number, cells in rows)
     return reading.attribute_codes("edge", items)

@@ -10,13 +10,16 @@ import numpy as np
 from ..errors import InputError
 from ..graphs.arrays import Array, no_labels, pieces, starts_of
 from ..graphs.batch import GraphBatch
+from ..graphs.direction import Rule
 from ..graphs.edges import MAX_VERTICES, EdgeList
 from ..kernels import graph6 as compiled
 from ..kernels.graph6 import BODY, END, KIND, ONES, VERTICES
+from .reading import Parsed
 
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**28
 _ITEMS_AT_ONCE = 2**22
+_MOST_VERTICES_HELD = 2**27
 _DENSE_VERTICES = 1000  # Larger graphs are written as sparse6.
 
 
@@ -108,6 +111,12 @@ class Block:
                 ends = np.stack(np.divmod(np.concatenate(graphs), MAX_VERTICES), axis=1)
                 edges = EdgeList.unlabelled(edges.vertex_counts, np.array([*map(len, graphs)]), ends, edges.directed)
             yield edges
+
+    def whole(self) -> list[Parsed]:
+        """All graphs at once, for input that is not read as a stream."""
+        if self.load().vertex_counts.sum() > _MOST_VERTICES_HELD:
+            raise InputError(f"holds over {_MOST_VERTICES_HELD:,} vertices; that many are read only from a plain file")
+        return [Parsed(edges, Rule.STATED) for edges in self.edge_lists()]
 
     def _cause(self, fault: int, position: int, n: int) -> str:
         byte = self.data[position]

@@ -36,7 +36,14 @@ def read(data: bytes, reading: Reading) -> Parsed:
     return parsed._replace(names=names if names and len(names) == len(rows) else None)
 
 
-def _is_header(cells: list[str], rows_below: int) -> bool:
-    if len(cells) == rows_below and all(map(is_number, cells)):
-        return cells in ([*map(str, range(len(cells)))], [*map(str, range(1, len(cells) + 1))]) and len(cells) > 2
-    return len(cells) - rows_below in (0, 1) and not is_number(cells[0])
+def _is_header(cells: list[str], size: int) -> bool:
+    """Names, or the numbers of the columns, with or without a corner above the names of the rows."""
+    corner, names = cells[: len(cells) - size], cells[len(cells) - size :]
+    if (
+        not size
+        or len(cells) - size not in (0, 1)
+        or any(map(is_number, corner))
+        or (size < 3 and set(cells) <= {*"01"})
+    ):
+        return False
+    return not any(map(is_number, names)) or names in ([*map(str, range(size))], [*map(str, range(1, size + 1))])

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..graphs.arrays import Array
-from ..graphs.direction import Rule
 from .graph6 import Block
 from .objects import from_matrix
 from .reading import Parsed, Reading
@@ -19,7 +18,7 @@ def read(data: bytes, reading: Reading) -> list[Parsed]:
     if array.dtype.kind in "SU":
         lines = [line.encode(errors="replace") if isinstance(line, str) else line for line in array.ravel().tolist()]
         block = Block(b"\n".join(line.strip() for line in lines))
-        return [Parsed(edges, Rule.STATED) for edges in block.edge_lists()]
+        return block.whole()
     return [from_matrix(matrix, reading) for matrix in (array if array.ndim == 3 else [array])]
 
 

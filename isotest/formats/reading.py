@@ -62,6 +62,7 @@ class Reading:
         self.seen[kind] |= present
         chosen = options.node_label if kind == "node" else options.edge_label
         if chosen is not None:
+            self.seen[kind] |= set() if items else {chosen}  # With nothing to carry it, it cannot be misspelt.
             return self.legend.codes(item.get(chosen) for item in items)
         named = options.node_label is not None or options.edge_label is not None
         if not present or not options.wants(kind) or (named and options.labels is None):

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from ..errors import InputError, unknown
-from ..graphs.direction import Rule
 from . import dimacs, edgelist, matrix, npy
 from .graph6 import Block
 from .reading import Parsed, Reading
@@ -43,7 +42,7 @@ def format_by_ending(name: str) -> str | None:
 def parse(name: str, data: bytes, reading: Reading) -> list[Parsed]:
     """The graphs of a whole file in the format of that name."""
     if name == "graph6":
-        return [Parsed(edges, Rule.STATED) for edges in Block(data).edge_lists()]
+        return Block(data).whole()
     if name == "npy":
         return npy.read(data, reading)
     if name == "tu":

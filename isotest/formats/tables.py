@@ -13,16 +13,17 @@ Rows = list[tuple[int, list[str]]]  # Each with its line number.
 _QUOTED = re.compile(r'"[^"]*"|\{.*\}')
 _COMMENT = re.compile(r'("[^"]*"|\{.*\})|\s#\s.*')
 _WORD = re.compile(r'"((?:[^"]|"")*)"|(\{.*\}|\S+)')
-_GROUPED_NUMBER = re.compile(r"[+-]?[0-9][0-9.]*,[0-9][0-9.,]*(e[+-]?[0-9]+)?", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"[+-]?[0-9][0-9.]*[,\s'][0-9][0-9.,\s']*(e[+-]?[0-9]+)?", re.IGNORECASE)
 _SAMPLE = 1000
 
 
 def read_rows(data: bytes) -> Rows:
     """The rows that are neither empty nor comments, without the empty cells at their ends."""
+    every = list(numbered_lines(data))
     lines = [
         (number, _COMMENT.sub(r"\1", line) if "#" in line else line)
-        for number, line in numbered_lines(data)
-        if not line.lstrip().startswith(("#", "%", "//"))
+        for number, line in every
+        if not line.lstrip().startswith(("#", "%", "//", "```"))
     ]
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0][1])):
         separator: str | None = hint[1]
@@ -30,7 +31,13 @@ def read_rows(data: bytes) -> Rows:
     else:
         separator = _separator([_QUOTED.sub("x", line).strip(" ") for _, line in islice(lines, _SAMPLE)])
     rows = [(number, _cells(number, line, separator)) for number, line in lines]
-    return [row for row in rows if row[1]]
+    if b"#" in data and (separator is None or any(re.match(r"#[^\s#]", line) for _, line in every)):
+        for number, line in lines:
+            if re.search(r"[\s,;]#", _QUOTED.sub("", line)):
+                raise InputError(f"line {number}: '#' may start a name or a comment; quote names, and space comments")
+    if not (rows := [row for row in rows if row[1]]):
+        raise InputError("holds no rows")
+    return rows
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -69,8 +76,8 @@ def _cells(number: int, line: str, separator: str | None) -> list[str]:
 
 def cell_value(number: int, cell: str) -> Any:
     """A label or an entry. A decimal comma is read as such unless it could also be grouping thousands."""
-    if "," in cell and _GROUPED_NUMBER.fullmatch(cell):
-        if "." in cell or cell.count(",") > 1 or re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell):
+    if _GROUPED_NUMBER.fullmatch(cell):
+        if not re.fullmatch(r"[^.,\s']+,[^.,\s']+", cell) or re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell):
             raise InputError(f"line {number}: {shown(cell)} is ambiguous; write numbers with a point and no grouping")
         cell = cell.replace(",", ".")
     return token_value(cell)

@@ -67,7 +67,7 @@ def read(files: Files, prefix: str, reading: Reading) -> Parsed:
     return Parsed(found, Rule.MERGED, vertices + 1, class_labels)  # type: ignore[arg-type]
 
 
-def _refuse(name: str, wrong: Array, cause: str) -> None:
+def _refuse(name: str, wrong: Array | np.bool_, cause: str) -> None:
     if wrong.any():
         raise InputError(f"{name}: row {int(np.argmax(wrong)) + 1} {cause}")
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -20,9 +21,12 @@ _REAL = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf|inf
 
 def token_value(token: str) -> int | float | str | None:
     """The value of a token in a format without types."""
-    if _INTEGER.fullmatch(token):
-        return int(token)
-    return float(token) if _REAL.fullmatch(token) else token or None
+    digits = (
+        token if token.isascii() else normalize("NFKC", token).replace("\u2212", "-")
+    )  # Full width, and a true minus.
+    if _INTEGER.fullmatch(digits):
+        return int(digits)
+    return float(digits) if _REAL.fullmatch(digits) else normalize("NFC", token) or None
 
 
 def label_code(value: Any) -> int:

@@ -22,12 +22,12 @@ def join(a: Any, b: Any) -> Any:
     return mix(mix(np.uint64(a)) * ORDER + np.uint64(b))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def popcount(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def lowest_bit(_context: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], context.get_constant(boolean, True))

@@ -23,6 +23,11 @@ def _blank(byte: int) -> bool:
 
 
 @inline
+def _ones(value: int) -> int:
+    return int(np.int64(popcount(np.uint64(value))))
+
+
+@inline
 def _line_end(byte: int) -> bool:
     return byte == 10 or byte == 13
 
@@ -61,7 +66,7 @@ def scan(data: Array, most_vertices: int, table: Array) -> tuple[int, int, int, 
             at += 1
         end, ones = at, 0
         while end < len(data) and _LOW <= data[end] <= _HIGH:
-            ones += np.int64(popcount(np.uint64(data[end] - _LOW)))
+            ones += _ones(data[end] - _LOW)
             end += 1
         after = end
         while after < len(data) and _blank(data[after]):
@@ -77,18 +82,18 @@ def scan(data: Array, most_vertices: int, table: Array) -> tuple[int, int, int, 
             if body > end:
                 return count, CUT_SIZE, begin, 0
             for place in range(at, body):
-                ones -= np.int64(popcount(np.uint64(data[place] - _LOW)))
+                ones -= _ones(data[place] - _LOW)
                 if place >= at + marks:
                     n = n * 64 + data[place] - _LOW
             at = body
         elif n < 0 or table[KIND, count - 1] == DIGRAPH6:
             return count, NOTHING_BEFORE, begin, 0
-        if kind == GRAPH6 or kind == DIGRAPH6:
+        if kind in (GRAPH6, DIGRAPH6):
             bits = n * n if kind == DIGRAPH6 else n * (n - 1) // 2
             if n >= 2**31 or end - at != (bits + 5) // 6:
                 return count, WRONG_LENGTH, begin, n
             if bits % 6:  # Padding bits are no edges.
-                ones -= np.int64(popcount(np.uint64((data[end - 1] - _LOW) & (63 >> bits % 6))))
+                ones -= _ones((data[end - 1] - _LOW) & (63 >> bits % 6))
         if n > most_vertices:
             return count, TOO_MANY_VERTICES, begin, n
         table[KIND, count], table[VERTICES, count], table[ONES, count] = kind, n, ones
@@ -138,7 +143,7 @@ def decode_edges(data: Array, table: Array, edge_counts: Array, ends: Array) -> 
     for graph in range(table.shape[1]):
         kind, n, body = table[KIND, graph], table[VERTICES, graph], table[BODY, graph]
         before, place = count, 0
-        if kind == GRAPH6 or kind == DIGRAPH6:
+        if kind in (GRAPH6, DIGRAPH6):
             for u in range(n):
                 for v in range(n if kind == DIGRAPH6 else u):
                     if _bit_at(data, body, place):

@@ -28,13 +28,13 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(builder.gep(start, [values[1]]), context.get_value_type(Vector(array.dtype)).as_pointer())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def load(_context: Any, array: Any, _at: Any) -> Any:
     """The entries from position `at` of a contiguous array, counted as if it were flat."""
     return Vector(array.dtype)(array, types.int64), lambda *call: call[1].load(_address(*call), align=8)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def store(_context: Any, array: Any, _at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
@@ -42,7 +42,7 @@ def store(_context: Any, array: Any, _at: Any, vector: Any) -> Any:
     return types.void(array, types.int64, vector), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def spread(_context: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         empty = ir.Constant(context.get_value_type(signature.return_type), None)
@@ -52,13 +52,13 @@ def spread(_context: Any, number: Any) -> Any:
     return Vector(number)(number), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def times(_context: Any, a: Any, b: Any) -> Any:
     """Of integers, wrapping."""
     return a(a, b), lambda _context, builder, _signature, values: builder.mul(*values)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def add_product(_context: Any, total: Any, a: Any, b: Any) -> Any:
     """total + a * b. Floats may be rounded once or twice, so use it only where both are exact."""
 

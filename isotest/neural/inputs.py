@@ -36,7 +36,8 @@ class HopArrays(NamedTuple):
 
 def code_bits(codes: Array) -> Array:
     """Each code as 64 signs, so that a label is embedded without any vocabulary."""
-    return (mix(codes)[:, None] >> np.arange(CODE_BITS, dtype=np.uint64) & np.uint64(1)).astype(np.int8) * 2 - 1
+    as_bytes = mix(codes).astype("<u8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(as_bytes, axis=1, bitorder="little").view(np.int8) * 2 - 1
 
 
 def description_width(recipe: Recipe) -> int:
@@ -110,6 +111,13 @@ class Inputs:
         return self.floats(1 / np.sqrt(np.diff(self.arrays.start) + 1.0)).view(self.vertices, self.k, 1)
 
     @cached_property
+    def plain_arcs(self) -> Tensor:
+        """For each hop, the signs of an arc that carries no label."""
+        codes = join(np.arange(1, self.k + 1, dtype=np.uint64), np.uint64(0))
+        codes[0] = 0
+        return self.floats(code_bits(codes))
+
+    @cached_property
     def receivers(self) -> tuple[Tensor, Tensor]:
         """For each message, the runs that it goes to, and where these lists start."""
         start = starts_of(np.bincount(self._message, minlength=len(self._sender)))
@@ -117,7 +125,7 @@ class Inputs:
 
     def sum(self, messages: Tensor) -> Tensor:
         """[message, channel] to [vertex, hop, channel]."""
-        summed: Tensor = _Sum.apply(messages, self)
+        summed: Tensor = _Sum.apply(messages, self)  # type: ignore[no-untyped-call]
         return summed.view(self.vertices, self.k, messages.shape[1])
 
     def max(self, messages: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import combinations
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..runs.folder import RunFolder
 from ..runs.partitions import Partitions
 from ..runs.tables import Table, facts_of
 from ..sources.corpus import Corpus
-from ..truth.canonical import Canoniser
+from ..truth.canonical import Canoniser, engine_names
 from ..words import counted
 from .outcomes import TRAINING_GRAPHS, TRAINING_PASSES, check_budget, trained_on
 from .pairs import categories_of, per_category
@@ -50,6 +50,7 @@ class Auditor:
             None if self.class_labels is None else class_ids(np.array([*map(label_code, self.class_labels)], np.uint64))
         )
         self.partitions = Partitions(connection, self.graphs, labels)
+        self.truth, self.known = "", True  # The truth's partition, and whether it is known for every graph.
         self.names: dict[str, str] = {}  # The partition of each test's label.
         self._known: dict[str, tuple[str, list[dict[str, Any]]]] = {}
         self._wanted: list[tuple[Witness, Sequence[str]]] = []
@@ -74,7 +75,6 @@ class Auditor:
         return self._known[key]
 
     def report(self, entries: Sequence[Entry], by_round: bool, arguments: list[str] | None) -> Audit:
-        partitions, corpus = self.partitions, self.survey.corpus
         screen, screen_facts = self.partition(SCREEN, "1wl")
         self.truth, truth_facts = self.partition(Nauty(), "ground truth")
         tallies = [self._tally(entry) for entry in entries]
@@ -86,58 +86,59 @@ class Auditor:
             *(self.names[e.label] for e in entries if e.label in self.names and isinstance(e.test, Refinement)),
         ]
         for name in exact if unknown else ():
-            unknown = partitions.shared_among(name, sorted(unknown))
+            unknown = self.partitions.shared_among(name, sorted(unknown))
         self.known = not unknown
-        for entry, tally in zip(entries, tallies, strict=True):
-            if isinstance(entry.test, Nauty) and unknown:
-                tally.skipped = self.canoniser.why_unknown
-                self.names.pop(entry.label, None)
-        classes = partitions.classes(self.truth) if self.known else None
+        classes = self.partitions.classes(self.truth) if self.known else None
         copies = sum(facts["copies"] for facts in screen_facts)
+        screened = f"the graphs that share a 1wl fingerprint; 1wl itself was checked on {copies:,} relabelled copies"
         result = Audit(
             device=max((tally.device for tally in tallies), default="cpu"),
-            labels=corpus.labels,
-            notes=corpus.notes,
+            labels=self.survey.corpus.labels,
+            notes=self.survey.corpus.notes,
             sources=[source.name for source in self.own.sources],
             graphs=self.graphs,
             isomorphism_classes=classes,
             skipped=None if self.known else f"for {counted(len(unknown), 'graph')}, {self.canoniser.why_unknown}",
-            engine=" and ".join(sorted({name for facts in truth_facts for name in facts["engines"]}, reverse=True))
-            or "nauty",
-            truth_scope="every graph"
-            if self.survey.graphs <= TRUTH_EVERYWHERE
-            else f"the graphs that share a 1wl fingerprint; 1wl itself was checked on {copies:,} relabelled copies",
+            engine=engine_names(name for facts in truth_facts for name in facts["engines"]),
+            truth_scope="every graph" if self.survey.graphs <= TRUTH_EVERYWHERE else screened,
             duplicates=None if classes is None else self.graphs - classes,
             tests=tallies,
             beats=[],
         )
         if self.categories is not None:
-            apart = partitions.separates_pairs(self.truth)
-            result.pairs, result.categories = len(apart), dict(Counter(self.categories))
-            result.isomorphic = [not different for different in apart.tolist()]
-            separated = np.any([partitions.separates_pairs(name) for name in exact], axis=0) if unknown else apart
-            for index in unknown:
-                result.isomorphic[index // 2] = False if separated[index // 2] else None
-        if self.known and self.class_labels is not None:
-            result.accuracy_bound = partitions.accuracy_bound(self.truth)
-            mixed = partitions.mixed_classes(self.truth)
-            result.conflicts = [
-                Conflict(indices=group, labels=[str(self.class_labels[i]) for i in group]) for group in mixed
-            ]
-        if others := corpus.sources[len(self.own.sources) :]:
-            result.against = [source.name for source in others]
-            result.leaked = partitions.leaked(self.truth) if self.known else None
+            result.pairs, result.categories = len(self.categories), dict(Counter(self.categories))
+            result.isomorphic = self._truth_of_pairs(unknown, exact)
+        self._add_dataset_facts(result)
 
-        done = [(entry, tally) for entry, tally in zip(entries, tallies, strict=True) if not tally.skipped]
-        for entry, tally in done:
+        for entry, tally in zip(entries, tallies, strict=True):
+            if isinstance(entry.test, Nauty) and unknown:
+                tally.skipped = self.canoniser.why_unknown
+            if tally.skipped:
+                continue
             self._count(tally, result)
             if entry.test == SCREEN:
                 tally.false_splits = (tally.false_splits or 0) + sum(facts["split_copies"] for facts in screen_facts)
             if by_round and isinstance(entry.test, Refinement):
                 tally.by_round = list(self._by_round(entry.test, tally))
-        result.beats = [found for pair in combinations([t for _, t in done], 2) for found in self._advantages(*pair)]
+        result.beats = [self._advantage(*two) for two in permutations([t for t in tallies if not t.skipped], 2)]
         self._fill_in_witnesses(arguments)
         return result
+
+    def _truth_of_pairs(self, unknown: set[int], exact: Sequence[str]) -> list[bool | None]:
+        isomorphic: list[bool | None] = (~self.partitions.separates_pairs(self.truth)).tolist()
+        separated = [self.partitions.separates_pairs(name) for name in exact if unknown]
+        for index in unknown:
+            isomorphic[index // 2] = False if any(apart[index // 2] for apart in separated) else None
+        return isomorphic
+
+    def _add_dataset_facts(self, result: Audit) -> None:
+        if self.known and (labels := self.class_labels) is not None:
+            result.accuracy_bound = self.partitions.accuracy_bound(self.truth)
+            mixed = self.partitions.mixed_classes(self.truth)
+            result.conflicts = [Conflict(indices=group, labels=[str(labels[i]) for i in group]) for group in mixed]
+        if others := self.survey.corpus.sources[len(self.own.sources) :]:
+            result.against = [source.name for source in others]
+            result.leaked = self.partitions.leaked(self.truth) if self.known else None
 
     def _tally(self, entry: Entry) -> Tally:
         tally, test = Tally(test=entry.label, spec=entry.test.spec), entry.test
@@ -159,7 +160,7 @@ class Auditor:
         return tally
 
     def _trained(self, entry: Entry, model: Model) -> tuple[Model, Training]:
-        """Trains on a bounded sample of the graphs that 1wl confuses, or of any if there are none. A run does so once."""
+        """Train, once for a stored run, on a sample of the graphs that 1wl confuses, or of any if there are none."""
         from ..neural.weights import load_weights, save_weights
 
         key = key_of(replace(model, digest=None)) + (model.digest or "")
@@ -169,7 +170,7 @@ class Auditor:
         confused = list(self.partitions.sample(self.partition(SCREEN, "1wl")[0], TRAINING_GRAPHS, 32))
         batch = self.survey.edges_at(np.array(confused or range(min(self.graphs, TRAINING_GRAPHS)), np.int64)).simple()
         seconds = np.cumsum(model.cost(batch).seconds) * TRAINING_PASSES
-        batch = batch.take(np.arange(min(len(batch), max(2, np.searchsorted(seconds, _TRAINING_SECONDS)))))
+        batch = batch.take(np.arange(min(len(batch), max(2, int(np.searchsorted(seconds, _TRAINING_SECONDS))))))
         check_budget(entry, model.seconds(batch, self.resources) * TRAINING_PASSES, self.resources)
         model, training = trained_on(model, batch, class_ids(*self.canoniser.fingerprints(batch).T), self.resources)
         if self.run and path:
@@ -191,8 +192,7 @@ class Auditor:
     def _missed_pairs(self, name: str) -> int | None:
         if not self.known:
             return None
-        together = self.partitions.pairs_within(name)
-        return together - self.partitions.pairs_within(name, self.truth) if together else 0
+        return self.partitions.pairs_within(name) - self.partitions.pairs_within(name, self.truth)
 
     def _count(self, tally: Tally, result: Audit) -> None:
         partitions, name = self.partitions, self.names[tally.test]
@@ -205,13 +205,8 @@ class Auditor:
         else:
             tally.verdicts = verdicts = partitions.separates_pairs(name).tolist()
             tally.distinguished, tally.by_category = sum(verdicts), per_category(self.categories, verdicts)
-            misses = (
-                self._smallest_pairs(
-                    ~np.array(verdicts, bool) & [i is False for i in result.isomorphic or []], name, _SHOWN_MISSES
-                )
-                if verdicts
-                else []
-            )
+            different = np.array([truth is False for truth in result.isomorphic or []], bool)
+            misses = self._smallest_pairs(different & ~np.array(verdicts, bool), name, _SHOWN_MISSES)
         tally.smallest_missed = [self._witness(pair, [tally.test]) for pair in misses]
 
     def _by_round(self, test: Refinement, tally: Tally) -> Iterator[RoundCount]:
@@ -222,25 +217,16 @@ class Auditor:
             if classes == tally.classes:
                 return
 
-    def _advantages(self, a: Tally, b: Tally) -> Iterator[Advantage]:
-        partitions = self.partitions
-        nothing_missed = 0 in (a.missed_pairs, b.missed_pairs) and not (a.false_splits or b.false_splits)
-        both = (
-            0
-            if self.categories is not None or nothing_missed
-            else partitions.pairs_within(self.names[a.test], self.names[b.test])
-        )
-        for test, over in ((a, b), (b, a)):
-            mine, theirs = self.names[test.test], self.names[over.test]
-            if self.categories is not None:
-                wins = np.array(test.verdicts, bool) & ~np.array(over.verdicts, bool)
-                count, found = int(wins.sum()), self._smallest_pairs(wins, theirs, 1)
-            else:
-                count = over.missed_pairs or 0 if nothing_missed else partitions.pairs_within(theirs) - both
-                known = [tuple(over.smallest_missed[0].indices)] if nothing_missed and count else None
-                found = known or (partitions.smallest_splits(theirs, mine, 1) if count else [])  # type: ignore[assignment]
-            shown = self._witness(found[0], [test.test, over.test]) if found else None
-            yield Advantage(test=test.test, over=over.test, pairs=count, witness=shown)
+    def _advantage(self, test: Tally, over: Tally) -> Advantage:
+        mine, theirs = self.names[test.test], self.names[over.test]
+        if self.categories is None:
+            count = self.partitions.pairs_within(theirs) - self.partitions.pairs_within(*sorted((mine, theirs)))
+            found = self.partitions.smallest_splits(theirs, mine, 1) if count else []
+        else:
+            wins = np.array(test.verdicts, bool) & ~np.array(over.verdicts, bool)
+            count, found = int(wins.sum()), self._smallest_pairs(wins, theirs, 1)
+        shown = self._witness(found[0], [test.test, over.test]) if found else None
+        return Advantage(test=test.test, over=over.test, pairs=count, witness=shown)
 
     def _smallest_pairs(self, chosen: Array, missing_test: str, count: int) -> list[tuple[int, int]]:
         """The smallest of the chosen pairs, all of which the test of that partition misses."""

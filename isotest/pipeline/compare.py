@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..invariants.nauty import Nauty
 from ..invariants.networks import Model
 from ..invariants.registry import Entry, Tests, panel
 from ..resources import DEFAULT_TIMEOUT, Resources
-from ..sources.corpus import Corpus, Graph, exactly, sources_of
+from ..sources.corpus import UNNAMED, Corpus, Graph, exactly, sources_of
 from ..truth.canonical import Canoniser, isomorphism
 from .outcomes import TRAINING_PASSES, check_budget, trained_on
 from .results import Comparison, Listing, Verdict
@@ -48,6 +48,11 @@ class Pair:
                     "compare takes two graphs in all; choose them with --pick I J, or use audit",
                 )
         graphs = corpus.graphs_at(pick or (0, 1))
+        titles = [f"the {place} graph" for place in ("first", "second")]
+        graphs = [
+            replace(g, title=title) if g.title.startswith(UNNAMED) else g
+            for g, title in zip(graphs, titles, strict=True)
+        ]
         return Pair(graphs, EdgeList.concatenate([graph.edges for graph in graphs]).simple(), corpus, entries)
 
     def listings(self) -> list[Listing]:
@@ -57,7 +62,7 @@ class Pair:
                 vertices=len(graph.names),
                 edges=len(graph.edges.ends),
                 directed=bool(graph.edges.directed[0]),
-                graph6=(printable(graph.edges) or [None])[0],
+                graph6=next(iter(printable(graph.edges) or ()), None),
             )
             for graph in self.graphs
         ]

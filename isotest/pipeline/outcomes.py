@@ -16,6 +16,7 @@ from ..words import duration
 from .results import Training
 
 TRAINING_GRAPHS = 256
+_ASSUMED_GPU_GAIN = 10
 EPOCHS, _PATIENCE, _RATE = 30, 10, 3e-3
 TRAINING_PASSES = 4 * EPOCHS  # What training costs, counted in passes of the network over the graphs trained on.
 _MINIBATCH_GRAPHS, _MINIBATCH_BYTES = 64, 2**26
@@ -23,7 +24,10 @@ _KEPT_FOR_GRADIENTS = 3  # Times the memory of a pass, for each layer.
 
 
 def check_budget(entry: Entry, seconds: float, resources: Resources) -> None:
-    if entry.optional and seconds > BUDGET_SECONDS and resources.placed(seconds).device == "cpu":
+    if not entry.optional or seconds <= BUDGET_SECONDS:
+        return
+    seconds /= 1 if resources.placed(seconds).device == "cpu" else _ASSUMED_GPU_GAIN
+    if seconds > BUDGET_SECONDS:
         raise TooLarge(f"it would take about {duration(seconds)}; -t {shlex.quote(entry.label)} runs it anyway")
 
 

@@ -1,4 +1,4 @@
-"""Typed results. Their fields are the keys of the JSON output; what was not computed is None beside a `skipped` reason."""
+"""Typed results. Their fields are the JSON keys; what was not computed is None, beside a `skipped` reason."""
 
 import json
 from dataclasses import asdict, dataclass, field, is_dataclass

@@ -27,7 +27,7 @@ from ..runs.tables import Table, block_of, column, facts_of, graph6_column, rows
 from ..sources.corpus import Corpus
 from ..sources.source import Shard, as_edges
 from ..truth.engines import engine_versions
-from .tasks import Task, run_tasks
+from .tasks import Done, Task, run_tasks
 
 SCREEN = WL()
 
@@ -137,59 +137,50 @@ class Survey:
                 self.store.put(_name("shared", key, shard), _indexed(done.fingerprints, self._suspects(shard)))
 
     def _scan(self, test: Invariant, label: str) -> None:
-        """Run a test on every graph. Graphs with different edge counts are grouped apart where the test tells them apart."""
+        """Run a test on every graph, and group apart the edge counts that it tells apart."""
         key, first = key_of(test), 0
         edge_counts = self._edge_counts if test.sees_edge_count else None
-        whole_groups = self._whole_groups(key, edge_counts)
+        groups = groupby(range(len(edge_counts or self.counts)), lambda shard: edge_counts and edge_counts[shard])
+        grouped = {shard for _, group in groups if self._is_grouped(key, shards := list(group)) for shard in shards}
         with progress.listener.task(label, self.corpus.shard_count) as advance:
-            tables = self._fingerprinted(test, key, whole_groups, advance)
-            for _, members in groupby(tables, lambda item: edge_counts[item[0]] if edge_counts else 0):
-                group, total = [], 0
+            results = self._fingerprinted(test, key, grouped, advance)
+            for _, members in groupby(results, lambda result: edge_counts and edge_counts[result[0]]):
+                group, group_first = [], first
                 for shard, source, done in members:
-                    count = facts_of(done.fingerprints if done else self._either(key, shard, whole_groups))["graphs"]
                     if done:
-                        if done.graphs is not None:
-                            self.store.put(_name("graphs", "", shard), done.graphs)
-                        self.store.put(
-                            _name("fingerprints", key, shard),
-                            _indexed(done.fingerprints, np.arange(first, first + count)),
-                        )
+                        self._keep(key, shard, first, done)
+                    stored = _name("shared" if shard in grouped else "fingerprints", key, shard)
+                    count = facts_of(done.fingerprints if done else self.store.get(stored))["graphs"]
                     if test == SCREEN:
                         self.counts.append(count)
                         self.source_of.append(source)
                     group.append(shard)
-                    first, total = first + count, total + count
-                if group[0] not in whole_groups:
-                    self._keep_shared(key, group, total)
-                if edge_counts or not self.store.kept:
-                    for shard in group:
-                        self.store.drop(_name("fingerprints", key, shard))
-                        self.store.drop(_name("graphs", "", shard))
+                    first += count
+                if not self._is_grouped(key, group):
+                    self._keep_shared(key, group, first - group_first)
+                for shard in group if edge_counts or not self.store.kept else ():
+                    self.store.drop(_name("fingerprints", key, shard))
+                    self.store.drop(_name("graphs", "", shard))
 
-    def _whole_groups(self, key: str, group_of: Sequence[int] | None) -> set[int]:
-        """The shards of the groups that are done and whose fingerprints are no longer needed."""
-        groups = (
-            [list(g) for _, g in groupby(range(len(group_of)), group_of.__getitem__)]
-            if group_of
-            else [list(range(len(self.counts)))]
-        )
-        return {
-            shard for group in groups if all(self._finished(_name("shared", key, s)) for s in group) for shard in group
-        }
+    def _is_grouped(self, key: str, shards: Sequence[int]) -> bool:
+        return all(self._finished(_name("shared", key, shard)) for shard in shards)
 
-    def _either(self, key: str, shard: int, whole_groups: set[int]) -> Table:
-        return self.store.get(_name("shared" if shard in whole_groups else "fingerprints", key, shard))
+    def _keep(self, key: str, shard: int, first: int, done: Done) -> None:
+        if done.graphs is not None:
+            self.store.put(_name("graphs", "", shard), done.graphs)
+        index = np.arange(first, first + len(done.fingerprints))
+        self.store.put(_name("fingerprints", key, shard), _indexed(done.fingerprints, index))
 
     def _fingerprinted(
-        self, test: Invariant, key: str, whole_groups: set[int], advance: Advance
-    ) -> Iterator[tuple[int, int, Any]]:
+        self, test: Invariant, key: str, grouped: set[int], advance: Advance
+    ) -> Iterator[tuple[int, int, Done | None]]:
         """Each shard's number, its source, and its fingerprints unless they are already stored."""
         seen: deque[tuple[int, int, bool]] = deque()
 
         def missing() -> Iterator[Shard]:
             shards = ((place, shard) for place, source in enumerate(self.corpus.sources) for shard in source.shards())
             for number, (place, shard) in enumerate(shards):
-                stored = number in whole_groups or self._finished(_name("fingerprints", key, number))
+                stored = number in grouped or self._finished(_name("fingerprints", key, number))
                 seen.append((number, place, stored))
                 if stored:
                     advance(1)
@@ -208,10 +199,12 @@ class Survey:
         names = [_name("fingerprints", key, shard) for shard in group]
         for shard, name, rows in zip(group, names, shared_rows(self.store, names, total), strict=True):
             shared = rows_of(self.store.get(name), rows)
+            if self._finished(kept := _name("shared", key, shard)) and len(self.store.get(kept)) == len(rows):
+                continue
             if key == self._screen and self.store.has(graphs := _name("graphs", "", shard)):
                 lines = self.store.get(graphs).take(table_of(rows=rows)["rows"])["graph6"]
                 self.store.put(_name("suspects", "", shard), table_of(index=shared["index"], graph6=lines))
-            self.store.put(_name("shared", key, shard), shared)
+            self.store.put(kept, shared)
 
 
 def _name(kind: str, key: str, shard: int) -> str:

@@ -61,7 +61,7 @@ def train(
         raise unknown("objective", objective, OBJECTIVES)
     if not (0 <= held_out < 1 and epochs > 0 and patience > 0 and 0 < rate < 1 and 0 <= seed < 2**32):
         raise InputError(
-            "--held-out and --rate must lie between 0 and 1, --epochs and --patience be positive, and --seed not negative"
+            "--held-out and --rate must lie between 0 and 1, --epochs and --patience above 0, and --seed not below"
         )
     check_writable(Path(output), graphs if isinstance(graphs, list | tuple) else [graphs])
     start, resources = parse_model(model), Resources.of(device, memory, timeout)

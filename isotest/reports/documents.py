@@ -63,9 +63,9 @@ def csv_text(result: Result) -> str:
     columns = list(
         dict.fromkeys(key for row in rows for key, value in row.items() if value is not None or key == "skipped")
     )
-    csv.writer(text).writerows(
-        [*map(escaping.spreadsheet, line)] for line in [columns, *([row.get(c) for c in columns] for row in rows)]
-    )
+    writer = csv.writer(text)
+    writer.writerow(map(escaping.spreadsheet, columns))
+    writer.writerows([escaping.spreadsheet(row.get(column)) for column in columns] for row in rows)
     return text.getvalue()
 
 

@@ -75,7 +75,7 @@ def _comparison(result: Comparison) -> dict[str, Any]:
                 stories[entry.label + " (its ceiling)" * (test is not entry.test)] = story_of(
                     test, graphs, result.pair.vertices
                 )
-    centres = next((story.witnesses for story in stories.values() if all(story.witnesses)), [[None], [None]])
+    centres: Any = next((story.witnesses for story in stories.values() if all(story.witnesses)), [[None], [None]])
     scenes = [scene_of(graph, centre[0]) for graph, centre in zip(graphs, centres, strict=False)]
     tests = []
     for label, story in stories.items():
@@ -139,7 +139,7 @@ def _ladder(result: Audit, done: list[Tally]) -> dict[str, Any]:
     order.add_nodes_from(tally.test for tally in done)
     order.add_edges_from((win.over, win.test) for win in result.beats if not win.pairs)
     boxes = nx.condensation(order)
-    lines, place, top, width = nx.transitive_reduction(boxes), {}, 10, 0
+    lines, place, top, width = nx.transitive_reduction(boxes), {}, 10, 0.0
     for level in nx.topological_generations(lines):
         members = {box: [t.test for t in done if t.test in boxes.nodes[box]["members"]] for box in sorted(level)}
         widths = {box: 20 + 7.5 * max(map(len, tests)) for box, tests in members.items()}

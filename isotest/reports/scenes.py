@@ -61,7 +61,8 @@ def story_of(test: Refinement, graphs: Sequence[PlainGraph], vertices: Sequence[
                 break
     elif (history := history_of(test, graphs))[-1].separates:
         explanation = explain_split(test, graphs, history)
-        if (side := explanation.graph) is not None:
+        if explanation.graph is not None:
+            side: int = explanation.graph
             witnesses[side] = explanation.vertices
             if len(explanation.vertices) == 1:
                 v, before, last = (

@@ -106,7 +106,8 @@ def _comparison(result: Comparison) -> Summary:
         moves = f"isomorphism takes vertex {result.vertices[0]} to vertex {result.vertices[1]}"
         headline = {True: f"An {moves}", False: f"No {moves}"}
     facts = [
-        f"{graph.title}: {counted(graph.vertices, 'vertex', 'vertices')}, {counted(graph.edges, 'arc' if graph.directed else 'edge')}"
+        f"{graph.title}: {counted(graph.vertices, 'vertex', 'vertices')}, "
+        f"{counted(graph.edges, 'arc' if graph.directed else 'edge')}"
         for graph in result.graphs
     ]
     summary = Summary(
@@ -139,9 +140,15 @@ def _comparison(result: Comparison) -> Summary:
         )
     if isinstance(result, VertexComparison):
         rows = [
-            [hop.kernel, f"{result.vertices[hop.graph]} of graph {hop.graph + 1}", str(hop.hop), _some(hop.vertices, 40), _some(["-".join(e) for e in hop.peripheral_edges], 40)]
+            [
+                hop.kernel,
+                f"{result.vertices[hop.graph]} of graph {hop.graph + 1}",
+                str(hop.hop),
+                _some(hop.vertices, 40),
+                _some(["-".join(e) for e in hop.peripheral_edges], 40),
+            ]
             for hop in result.hops
-        ]  # fmt: skip
+        ]
         summary.tables.append(Table("Hops", ["Kernel", "Vertex", "Hop", "Members", "Peripheral edges"], rows, 5))
     return summary
 
@@ -285,7 +292,8 @@ def _trained(result: Trained) -> Summary:
     else:
         rows.append(["Accuracy", _number(result.accuracy_before, ".1%"), _number(result.accuracy_after, ".1%")])
     facts = [
-        f"{result.objective.capitalize()} training for {counted(result.epochs, 'epoch')} on {counted(result.training_graphs, 'graph')}",
+        f"{result.objective.capitalize()} training for {counted(result.epochs, 'epoch')} "
+        f"on {counted(result.training_graphs, 'graph')}",
         f"Held out: {counted(result.held_out_graphs, 'graph')} ({result.held_out})",
         f"Labels used: {result.labels}",
     ]
@@ -312,31 +320,19 @@ def _probe(result: Probe) -> Summary:
     same = result.pairs - result.distinguished - result.inconclusive
     facts = [
         f"Model: {result.model}",
-        f"Run in {result.precision} with {counted(result.seeds, 'seed')} and {result.copies} relabelled copies of each graph",
+        f"Run in {result.precision} with {counted(result.seeds, 'seed')} and {result.copies} copies of each graph",
         f"Different: the gap is over {result.margin} times the noise. Same: it is within the noise.",
         f"Labels used: {result.labels}",
     ]
-    headline = f"Of {counted(result.pairs, 'pair')}: {result.distinguished:,} different, {same:,} same, {result.inconclusive:,} inconclusive"
+    verdicts = f"{result.distinguished:,} different, {same:,} same, {result.inconclusive:,} inconclusive"
+    headline = f"Of {counted(result.pairs, 'pair')}: {verdicts}"
     summary = Summary(f"Probe of {result.model.partition(':')[0]}", headline, facts, _categories(result))
     summary.alarms = [
         f"FAULT: the model {fault}. That does not count as telling graphs apart." for fault in result.faults
     ]
     summary.remarks, summary.specs = _outcome_remarks(result.ladder), {"model": result.model, **_specs(result.ladder)}
     if result.verdicts and result.gaps and result.noise:
-
-        def closeness(pair: int) -> tuple[bool, float]:
-            gap, noise = result.gaps[pair] or 0, result.noise[pair] or 0  # type: ignore[index]
-            ratio = gap / noise if noise else 0
-            return result.verdicts[pair] != "inconclusive", ratio / result.margin if ratio > 1 else 1 / max(
-                ratio, 1e-300
-            )  # type: ignore[index]
-
-        shown = sorted(sorted(range(result.pairs), key=closeness)[: SHOWN_ROWS // 2])
-        rows = [
-            [str(p), result.verdicts[p], _number(result.gaps[p], ".2g"), _number(result.noise[p], ".2g")] for p in shown
-        ]
-        title = "The closest calls (--json has all)" * (len(shown) < result.pairs)
-        summary.tables.append(Table(title, ["Pair", "Verdict", "Gap", "Noise"], rows, 2))
+        summary.tables.append(_closest_calls(list(zip(result.verdicts, result.gaps, result.noise, strict=True))))
     if result.ladder:
         rows = [
             [r.test, r.relation or "skipped", _pair(r.witness), _number(r.shortfall), _number(r.beyond)]
@@ -344,6 +340,18 @@ def _probe(result: Probe) -> Summary:
         ]
         summary.tables.append(Table("On the ladder", ["Test", "The model", "Witness", "Short", "Beyond"], rows, 3))
     return summary
+
+
+def _closest_calls(pairs: list[tuple[str, float | None, float | None]]) -> Table:
+    def clearness(place: int) -> tuple[bool, float]:
+        verdict, gap, noise = pairs[place]
+        ratio = gap / noise if gap and noise else 1e-300
+        return verdict != "inconclusive", max(ratio / 100, 1 / ratio)
+
+    shown = sorted(sorted(range(len(pairs)), key=clearness)[: SHOWN_ROWS // 2])
+    rows = [[str(place), pairs[place][0], *(_number(value, ".2g") for value in pairs[place][1:])] for place in shown]
+    title = "The closest calls (--json has all)" * (len(shown) < len(pairs))
+    return Table(title, ["Pair", "Verdict", "Gap", "Noise"], rows, 2)
 
 
 @summarise.register

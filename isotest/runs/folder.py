@@ -108,7 +108,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
 def load_run(folder: str | Path) -> Audit | Rpc:
     """The result of the last finished command on a stored run. It needs nothing but the folder."""
     folder = Path(folder)
-    kind = Audit if _manifest(folder)["kind"] == "audit" else Rpc
+    kind: Any = Audit if _manifest(folder)["kind"] == "audit" else Rpc
     if not (folder / _RESULT).exists():
         raise InputError(f"the run in {folder} is not finished; repeat its command to go on")
     content = _read(folder / _RESULT)

@@ -4,7 +4,7 @@ A partition is a database table of (index, vertices, edges, class), a class bein
 only graphs that share their class; every other graph is alone in its own.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import duckdb
@@ -23,6 +23,7 @@ class Partitions:
     def __init__(self, connection: duckdb.DuckDBPyConnection, graphs: int, class_labels: Array | None) -> None:
         self.connection, self.graphs, self.labelled = connection, graphs, class_labels is not None
         self._count = 0
+        self._pairs: dict[str, int] = {}
         if class_labels is not None:
             connection.execute("CREATE TABLE labels (index BIGINT, label BIGINT)")
             fill(connection, "labels", [table_of(index=np.arange(graphs), label=class_labels)])
@@ -55,7 +56,12 @@ class Partitions:
             if also is None
             else f"{name} a JOIN {also} b USING (index) GROUP BY a.class, b.class"
         )
-        return self._number(f"SELECT {_PAIRS} FROM (SELECT count(*) AS size FROM {rows})")
+        if rows not in self._pairs:
+            none = also is not None and not (self.pairs_within(name) and self.pairs_within(also))
+            self._pairs[rows] = (
+                0 if none else self._number(f"SELECT {_PAIRS} FROM (SELECT count(*) AS size FROM {rows})")
+            )
+        return self._pairs[rows]
 
     def split_classes(self, name: str, by: str) -> int:
         """The classes of one partition that the other splits."""
@@ -63,8 +69,8 @@ class Partitions:
 
     def smallest_splits(self, name: str, by: str, count: int) -> list[tuple[int, int]]:
         """From the smallest classes that the other partition splits, two graphs each that it keeps apart."""
-        query = f"SELECT class, min(index) FROM ({self._strays(name, by)}) GROUP BY class ORDER BY min(vertices), min(edges), class"
-        return self.connection.execute(f"{query} LIMIT {count}").fetchall()
+        query = f"SELECT class, min(index) FROM ({self._strays(name, by)}) GROUP BY class"
+        return self.connection.execute(f"{query} ORDER BY min(vertices), min(edges), class LIMIT {count}").fetchall()
 
     def members_of_split_classes(self, name: str, by: str) -> Array:
         """Class by class, the smallest graphs first."""
@@ -109,16 +115,15 @@ class Partitions:
         query = f"SELECT index FROM all_{name} WHERE index IN (SELECT unnest(?::BIGINT[]))"
         return {row[0] for row in self.connection.execute(query, [list(indices)]).fetchall()}
 
-    def sample(self, name: str, count: int, each: int) -> Iterator[int]:
+    def sample(self, name: str, count: int, each: int) -> Array:
         """Up to `each` graphs from arbitrary classes, the same on every call."""
         query = f"SELECT index FROM {name} QUALIFY row_number() OVER (PARTITION BY class ORDER BY index) <= {each}"
-        return iter(
-            self._array(f"{query} ORDER BY class::HUGEINT * 2654435761 % 4294967291, index LIMIT {count}").tolist()
-        )
+        return self._array(f"{query} ORDER BY class::HUGEINT * 2654435761 % 4294967291, index LIMIT {count}")
 
     def _strays(self, name: str, by: str) -> str:
         """The graphs that the second partition keeps apart from the first graph of their class in the first."""
-        return f"""SELECT a.* FROM {name} a LEFT JOIN {by} own USING (index) LEFT JOIN {by} first ON first.index = a.class
+        return f"""SELECT a.* FROM {name} a LEFT JOIN {by} own USING (index)
+                   LEFT JOIN {by} first ON first.index = a.class
                    WHERE coalesce(own.class, a.index) != coalesce(first.class, a.class)"""
 
     def _number(self, query: str) -> int:

@@ -19,6 +19,8 @@ from ..parallel import CORES, read_ahead
 from .files import naming, open_path
 from .source import Loaded, Shard, Source, as_edges, held_in_memory
 
+UNNAMED = "the input"  # What graphs that are given as Python values are called.
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -152,8 +154,8 @@ def sources_of(graphs: Any, options: ReadOptions) -> list[Source]:
     def close_run() -> None:
         nonlocal parts, reading
         if parts:
-            with naming("the input"):
-                sources.append(held_in_memory("the input", parts, reading))
+            with naming(UNNAMED):
+                sources.append(held_in_memory(UNNAMED, parts, reading))
         parts, reading = [], Reading(options)
 
     for index, item in enumerate(_flattened(graphs)):
@@ -179,7 +181,7 @@ def _flattened(items: Iterable[Any]) -> Iterator[Any]:
 
 
 def _is_a_name(text: str) -> bool:
-    """A string is graph6 unless it cannot be. The graph on one vertex, `@`, is the only one to start like a built-in."""
+    """A string is graph6 unless it cannot be. Only the graph on one vertex, `@`, starts like a built-in corpus."""
     if text.startswith("@"):
         return text.split()[0] != "@"
     if text == "-" or "." in text or "/" in text:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from hashlib import file_digest
@@ -127,7 +127,7 @@ def _read_archive(path: Path, reading: Reading) -> list[Parsed]:
         return _read_folder({member.filename: partial(archive.read, member) for member in members}, reading)
 
 
-def _read_folder(files: dict[str, Callable[[], bytes]], reading: Reading) -> list[Parsed]:
+def _read_folder(files: tu.Files, reading: Reading) -> list[Parsed]:
     files = {name: read for name, read in files.items() if not PurePosixPath(name).name.startswith(".")}
     datasets = [name.removesuffix(tu.MARKER) for name in files if name.endswith(tu.MARKER)]
     if len(datasets) > 1:

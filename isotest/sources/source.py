@@ -95,5 +95,5 @@ def _checksum(edges: EdgeList, classes: Sequence[Any] | None) -> str:
         edges.edge_label,
         edges.directed,
     ):
-        total.update(np.ascontiguousarray(array))
+        total.update(np.ascontiguousarray(array).data)
     return total.hexdigest()

@@ -1,6 +1,7 @@
 """The ground truth: a canonical order of each graph's vertices, and the fingerprints and mappings that follow."""
 
 import time
+from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 
@@ -23,6 +24,10 @@ _FOLDS = (fold_trees, partial(fold_twins, adjacent=False), partial(fold_twins, a
 _HARD_SECONDS = 0.5
 
 
+def engine_names(engines: Iterable[str]) -> str:
+    return " and ".join(sorted(set(engines), reverse=True)) or "nauty"
+
+
 class Canoniser:
     """Finds canonical forms within `timeout` seconds a graph, and remembers which engines it used.
 
@@ -37,7 +42,7 @@ class Canoniser:
 
     @property
     def engine(self) -> str:
-        return " and ".join(sorted(self.engines, reverse=True)) or "nauty"
+        return engine_names(self.engines)
 
     @property
     def why_unknown(self) -> str:

@@ -1,4 +1,4 @@
-"""Searches that may take long run in a process of their own: neither engine can be interrupted, but it can be killed."""
+"""Long searches run in a process of their own: neither engine can be interrupted, but a process can be killed."""
 
 import atexit
 import os

@@ -91,7 +91,8 @@ def test_standard_input_and_pipes():
     [(["--help"], "numpy"), (["compare", "@rook-shrikhande", "-t", "kp-spd", "-t", "2fwl"], "torch")],
 )
 def test_what_is_not_needed_is_not_imported(arguments, absent):
-    code = f"import sys; from isotest_cli.main import run; assert run({arguments}) == 0; assert {absent!r} not in sys.modules"
+    code = f"import sys; from isotest_cli.main import run; assert run({arguments}) == 0; "
+    code += f"assert {absent!r} not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 

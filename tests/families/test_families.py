@@ -104,7 +104,7 @@ def test_the_shipped_files_are_the_constructions():
 
 def test_each_smallest_pair_is_missed_by_its_test():
     rows = [line.split("\t") for line in files("isotest_corpora").joinpath("smallest.tsv").read_text().splitlines()[1:]]
-    assert len({row[0] for row in rows}) == 18
+    assert len({row[0] for row in rows}) == 17  # All of the census but 2fwl, which misses nothing there.
     for test, _, first, second in rows:
         result = isotest.compare(first, second, [test])
         assert (result.isomorphic, result.tests[0].distinguishes) == (False, False)

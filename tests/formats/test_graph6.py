@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,7 +32,7 @@ def test_graph6_agrees_with_networkx(graph):
 def test_sparse6_and_digraph6_round_trip(graph):
     expected = listed(edge_list([graph]))
     assert listed(edge_list(graph6.encode(edge_list([graph])))) == expected
-    if not graph.is_directed():
+    if not graph.is_directed() and len(graph) > 1:  # For one vertex, networkx writes a bit more than nauty reads.
         assert listed(edge_list([nx.to_sparse6_bytes(graph)])) == expected
 
 
@@ -101,7 +102,7 @@ def fuzz():
                 for edges in block.edge_lists():
                     assert (edges.ends < edges.vertex_counts.repeat(edges.edge_counts)[:, None]).all()
             if block.is_graph6:
-                assert len(lines.take(lines.table[0] + range(len(lines))).neighbour) == 2 * len(lines.edges().ends)
+                assert len(lines.take(np.arange(len(lines))).neighbour) == 2 * len(lines.edges().ends)
                 lines.text()
         except isotest.InputError:
             pass

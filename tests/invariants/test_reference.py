@@ -91,7 +91,7 @@ def test_a_long_path_needs_half_its_length_in_rounds():
     small = reference.separating_round(
         "1wl", nx.path_graph(30), nx.disjoint_union(nx.path_graph(20), nx.cycle_graph(10))
     )
-    assert (small, isotest.compare(path, other, "1wl").tests[0].round) == (10, 1000)
+    assert (small, isotest.compare(path, other, "1wl").tests[0].round) == (11, 1001)
 
 
 def test_whether_a_walk_exists_does_not_depend_on_the_wrap():

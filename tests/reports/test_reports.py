@@ -73,7 +73,7 @@ def test_every_result_has_every_report_with_versions_and_specs(audit, tmp_path, 
     for result in (audit, isotest.probe("gin", ["EhEG", "EwCW"], "khop-gd"), isotest.search("khop-gd", max_vertices=3)):
         text = written(result, tmp_path / f"r.{ending}")
         assert isotest.__version__ in text and (
-            ending == "tex" and not hasattr(result, "ladder") or "khop-gd:rounds=stable" in text
+            (ending == "tex" and not hasattr(result, "ladder")) or "khop-gd:rounds=stable" in text
         )
         assert "<table" in result._repr_html_() or hasattr(result, "pair")
 

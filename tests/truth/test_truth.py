@@ -112,7 +112,7 @@ def test_the_reductions_keep_all_small_graphs_apart(monkeypatch):
 )
 def test_large_and_symmetric_graphs_against_a_relabelled_copy(graph):
     graph = graph()
-    result = isotest.compare(graph, shuffled(graph), ["1wl"])
+    result = isotest.compare(graph, shuffled(graph), ["1wl"], labels="none")
     assert (result.isomorphic, result.tests[0].distinguishes, len(result.mapping)) == (True, False, len(graph))
 
 

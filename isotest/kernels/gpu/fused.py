@@ -3,8 +3,6 @@
 The first two take graphs of up to 64 vertices without arc labels, each row of a matrix being one word.
 """
 
-from typing import Any
-
 import torch
 import triton
 import triton.language as tl
@@ -53,42 +51,51 @@ def triple_products(without_u: Tensor, without_v: Tensor, without_x: Tensor) -> 
     return total
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def _word(value: tl.constexpr) -> Any:
+@triton.jit
+def _word(value: tl.constexpr) -> tl.tensor:
     return tl.full((), value, tl.uint64)
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def _load(pointer: Any, mask: Any) -> Any:
+@triton.jit
+def _load(pointer: tl.tensor, mask: tl.tensor) -> tl.tensor:
     return tl.load(pointer, mask=mask, other=0).to(tl.uint64, bitcast=True)
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def _mix(x: Any) -> Any:
+@triton.jit
+def _mix(x: tl.tensor) -> tl.tensor:
     x = x + _word(GAMMA)
     x = (x ^ (x >> 30)) * _word(FIRST_FACTOR)
     x = (x ^ (x >> 27)) * _word(SECOND_FACTOR)
     return x ^ (x >> 31)
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def _popcount(x: Any) -> Any:
+@triton.jit
+def _popcount(x: tl.tensor) -> tl.tensor:
     x = x - ((x >> 1) & _word(0x5555555555555555))
     x = (x & _word(0x3333333333333333)) + ((x >> 2) & _word(0x3333333333333333))
     return (((x + (x >> 4)) & _word(0x0F0F0F0F0F0F0F0F)) * _word(0x0101010101010101)) >> 56
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def _count_classes(colour: Any, vertex: Any, real: Any) -> Any:
+@triton.jit
+def _count_classes(colour: tl.tensor, vertex: tl.tensor, real: tl.tensor) -> tl.tensor:
     earlier = (colour[:, :, None] == colour[:, None, :]) & (vertex[None, None, :] < vertex[None, :, None])
     return tl.sum((real & (tl.sum(earlier.to(tl.int32), axis=2) == 0)).to(tl.int32), axis=1)
 
 
-@triton.jit  # type: ignore[untyped-decorator]
+@triton.jit
 def refine_kernel(
-    rows: Any, weights: Any, label: Any, feature: Any, sums: Any, graphs: Any, k: Any, n: Any, rounds: Any,
-    TOGETHER: tl.constexpr, SIDE: tl.constexpr,
-):  # fmt: skip  # type: ignore[no-untyped-def]
+    rows: tl.tensor,
+    weights: tl.tensor,
+    label: tl.tensor,
+    feature: tl.tensor,
+    sums: tl.tensor,
+    graphs: tl.tensor,
+    k: tl.tensor,
+    n: tl.tensor,
+    rounds: tl.tensor,
+    TOGETHER: tl.constexpr,
+    SIDE: tl.constexpr,
+) -> None:
     graph = tl.program_id(0).to(tl.int64) * TOGETHER + tl.arange(0, TOGETHER)
     vertex = tl.arange(0, SIDE)
     real = (graph[:, None] < graphs) & (vertex[None, :] < n)
@@ -116,8 +123,10 @@ def refine_kernel(
     tl.store(sums + 2 * graph + 1, low.to(tl.int64, bitcast=True), mask=graph < graphs)
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def configuration_kernel(rows: Any, hop: Any, counts: Any, n: Any, depth: Any, SIDE: tl.constexpr):  # type: ignore[no-untyped-def]
+@triton.jit
+def configuration_kernel(
+    rows: tl.tensor, hop: tl.tensor, counts: tl.tensor, n: tl.tensor, depth: tl.tensor, SIDE: tl.constexpr
+) -> None:
     """One program for each peripheral subgraph, searching from all of its vertices at once."""
     root = tl.program_id(0).to(tl.int64)
     vertex = tl.arange(0, SIDE)
@@ -138,10 +147,16 @@ def configuration_kernel(rows: Any, hop: Any, counts: Any, n: Any, depth: Any, S
     tl.store(out + SHELL_EDGES, (tl.sum(shell_arcs, axis=0) >> 1).to(tl.int64))
 
 
-@triton.jit  # type: ignore[untyped-decorator]
+@triton.jit
 def triple_kernel(
-    without_u: Any, without_v: Any, without_x: Any, total: Any, n: Any, DEEP: tl.constexpr, SIDE: tl.constexpr
-):  # type: ignore[no-untyped-def]
+    without_u: tl.tensor,
+    without_v: tl.tensor,
+    without_x: tl.tensor,
+    total: tl.tensor,
+    n: tl.tensor,
+    DEEP: tl.constexpr,
+    SIDE: tl.constexpr,
+) -> None:
     program, tiles, slabs = tl.program_id(0).to(tl.int64), (n + SIDE - 1) // SIDE, (n + DEEP - 1) // DEEP
     x = (program % tiles * SIDE + tl.arange(0, SIDE))[None, None, :]
     v = (program // tiles % tiles * SIDE + tl.arange(0, SIDE))[None, :, None]

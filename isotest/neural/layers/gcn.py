@@ -1,6 +1,8 @@
 """GCN (Kipf and Welling, 2017), and KP-GCN (Feng et al., 2022). With s_j(v) = 1 / sqrt(|Q_j(v)| + 1):
 
-h'(v) = combine_j ReLU(W_j (s_j(v) (s_j(v) h(v) + sum over u in Q_j(v) of s_j(u) ReLU(h(u) + arc)) + peripheral_j(v)))
+h'(v) = combine_j ReLU(W_j (s_j(v) sum over u in Q_j(v) and v of s_j(u) ReLU(h(u) + arc) + peripheral_j(v)))
+
+v reaches itself by a plain arc, so that the layer, like the original, cannot tell its own state from a neighbour's.
 """
 
 from torch import Tensor
@@ -20,5 +22,6 @@ class GcnLayer(HopLayer):
         h, scale = states[-1], inputs.degree_scale
         messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
         heard = arithmetic.hop_sums(scale[inputs.sender, inputs.sender_hop] * messages, inputs)
-        mixed = self.with_peripheral(scale * (scale * h[:, None] + heard), inputs, arithmetic)
+        own = (h[:, None] + self.arc(inputs.plain_arcs, arithmetic)).relu_()
+        mixed = self.with_peripheral(scale * (scale * own + heard), inputs, arithmetic)
         return self.combined(self.linear(mixed, arithmetic).relu())
