@@ -21,7 +21,7 @@ def train(
     held_out: Annotated[float, Option(metavar="SHARE", help="Of the graphs, for early stopping and the score.")] = 0.2,
     epochs: Annotated[int, Option(metavar="N", help="At most.")] = 500,
     patience: Annotated[int, Option(metavar="N", help="Stop after this many epochs without progress.")] = 30,
-    rate: Annotated[float, Option(metavar="X", help="Adam's learning rate.")] = 3e-3,
+    rate: Annotated[float, Option(metavar="X", help="Adam's learning rate.")] = 3e-4,
     seed: Annotated[int, Option(metavar="N", help="Of the first weights, the split and the order.")] = 0,
     format: options.Format = None,
     labels: options.Labels = None,

@@ -1,6 +1,7 @@
 """Training a float network: graphs that are not isomorphic apart, or graphs into their classes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from .layers.parts import Linear
 from .network import Network, initialise
 
 MARGIN = 0.5  # Of relative distance, beyond which a pair adds no loss.
+_RIDGE = 1e-3
+# The head must fit first: large steps in the layers push their ReLUs to one side, and fine differences vanish.
+_HEAD_RATE = 100
 _PROGRESS = 1e-3  # A smaller fall of the loss does not count as one.
 
 
@@ -43,50 +47,56 @@ class Objective(nn.Module):
 
 
 class Classifier(Objective):
-    """A linear head on standardised embeddings, in which what all graphs share would drown what tells them apart."""
+    """A linear head on whitened embeddings. Otherwise the large differences between graphs drown the small ones."""
 
     mean: Tensor
-    deviation: Tensor
+    whitening: Tensor
 
     def __init__(self, width: int, classes: int, seed: int) -> None:
         super().__init__()
         self.linear = Linear(width, classes)
         self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("deviation", torch.ones(width))
+        self.register_buffer("whitening", torch.eye(width))
         initialise(self, seed)
 
     def forward(self, embeddings: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        mean, deviation = _statistics(embeddings) if self.training else (self.mean, self.deviation)
-        scores = self.linear((embeddings - mean) / deviation)
+        mean, whitening = _statistics(embeddings) if self.training else (self.mean, self.whitening)
+        scores = self.linear((embeddings - mean) @ whitening)
         return nn.functional.cross_entropy(scores, target), (scores.argmax(dim=1) == target).double().mean()
 
     def calibrate(self, embeddings: Iterator[Tensor]) -> None:
-        self.mean, self.deviation = _statistics(torch.cat(list(embeddings)))
+        self.mean, self.whitening = _statistics(torch.cat(list(embeddings)))
 
 
 def _statistics(embeddings: Tensor) -> tuple[Tensor, Tensor]:
     mean = embeddings.mean(dim=0)
+    covariance = (embeddings - mean).T @ (embeddings - mean) / len(embeddings)
     # The floor grows with the values, so that their rounding errors are never blown up into a feature.
-    return mean, (embeddings.var(dim=0, correction=0) + 1e-10 * mean.square().mean() + 1e-10).sqrt()
+    floor = _RIDGE * covariance.diagonal().mean() + 1e-10 * mean.square().mean() + 1e-10
+    identity = torch.eye(len(mean), dtype=mean.dtype, device=mean.device)
+    root = torch.linalg.cholesky_ex(covariance + floor * identity, upper=True).L
+    return mean, torch.linalg.solve_triangular(root, identity, upper=True)
 
 
 class Adam:
     """torch's update without its Optimizer class, whose first use spends a second importing the compiler."""
 
-    def __init__(self, parameters: Sequence[Tensor], rate: float, weight_decay: float = 0) -> None:
-        self.parameters, self.rate, self.weight_decay = list(parameters), rate, weight_decay
-        self.moments = [[torch.zeros_like(values) for values in parameters] for _ in range(2)]
-        self.steps = [torch.zeros(()) for _ in parameters]
+    def __init__(self, groups: Sequence[tuple[list[Tensor], float]]) -> None:
+        """Each group is parameters and their rate."""
+        self.groups = [group for group in groups if group[0]]
+        self.moments = [[[torch.zeros_like(v) for v in values] for _ in range(2)] for values, _ in self.groups]
+        self.steps = [[torch.zeros(()) for _ in values] for values, _ in self.groups]
 
     def descend(self, loss: Tensor) -> None:
-        gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True, materialize_grads=True)
-        first, second = self.moments
+        every = [values for group, _ in self.groups for values in group]
+        gradients = iter(torch.autograd.grad(loss, every, allow_unused=True, materialize_grads=True))
         with torch.no_grad():
-            adam(
-                *(self.parameters, list(gradients), first, second, [], self.steps),
-                foreach=True, amsgrad=False, maximize=False,
-                beta1=0.9, beta2=0.999, eps=1e-8, lr=self.rate, weight_decay=self.weight_decay,
-            )  # fmt: skip
+            for (group, rate), (first, second), steps in zip(self.groups, self.moments, self.steps, strict=True):
+                adam(
+                    group, list(islice(gradients, len(group))), first, second, [], steps,
+                    foreach=True, amsgrad=False, maximize=False,
+                    beta1=0.9, beta2=0.999, eps=1e-8, lr=rate, weight_decay=0,
+                )  # fmt: skip
 
 
 class Fit(NamedTuple):
@@ -116,7 +126,7 @@ def fit(
 ) -> Fit:
     """Train until the held-out loss has not fallen for `patience` epochs, and keep the weights of its best epoch."""
     both, random = nn.ModuleList([network, objective]), np.random.default_rng(seed)
-    optimiser = Adam(list(both.parameters()), rate)
+    optimiser = Adam([(list(network.parameters()), rate), (list(objective.parameters()), _HEAD_RATE * rate)])
     before = score(network, objective, training, held_out)
     best, best_epoch, best_state, epoch = before, 0, _copy(both), 0
     with progress.listener.task("training", epochs) as advance:

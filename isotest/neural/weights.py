@@ -7,6 +7,7 @@ from pathlib import Path
 
 import safetensors
 import safetensors.torch
+import torch
 from torch import Tensor
 
 from ..errors import InputError
@@ -30,7 +31,10 @@ def _digest(spec: str, tensors: Mapping[str, Tensor]) -> str:
 
 
 def stored_form(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {name: values.detach().float().cpu().clone() for name, values in tensors.items()}
+    return {
+        name: values.detach().float().cpu().clone(memory_format=torch.contiguous_format)
+        for name, values in tensors.items()
+    }
 
 
 def with_weights(model: Model, tensors: Mapping[str, Tensor]) -> Model:

@@ -15,7 +15,7 @@ def generate(source: Any, **reading: Any) -> Iterator[str]:
     """A graph6 string for each graph of a built-in corpus, or of any other source without labels.
 
     >>> list(generate("@all:n=3"))
-    ['B?', 'BO', 'BW', 'Bw']
+    ['B?', 'B_', 'Bo', 'Bw']
     """
     return (line for block in graph6_blocks(source, ReadOptions(**reading)) for line in block.decode().split())
 

@@ -37,7 +37,7 @@ def train(
     held_out: float = 0.2,
     epochs: int = 500,
     patience: int = 30,
-    rate: float = 3e-3,
+    rate: float = 3e-4,
     seed: int = 0,
     device: str = "auto",
     memory: int | str | None = None,

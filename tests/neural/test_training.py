@@ -58,6 +58,10 @@ def test_supervised_training_learns_what_the_network_can_see(tmp_path):
     assert accuracy == [1, 0.1]
 
 
+def test_training_keeps_differences_that_only_a_second_round_shows(tmp_path):
+    assert isotest.train("@sr25", "kp-gin:k=4", tmp_path / "w", epochs=150).accuracy_after == 1
+
+
 def test_train_true_really_trains():
     untrained, trained = isotest.compare("@rook-shrikhande", tests=["kp-gin", "kp-gin:train=true"]).tests
     assert trained.training.loss_after < trained.training.loss_before and trained.gap > 2 * untrained.gap
