@@ -59,9 +59,11 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that temporary files are removed then too.
+    gc.set_threshold(200_000)  # Imports and adjacency lists make many objects and next to no cycles.
     status = run()
     if status == 130:
         sys.stdout.flush()
         gc.collect()  # Removes the copy of standard input.
         os._exit(status)  # Kernels that are still running cannot be stopped, and need not be waited for.
+    gc.freeze()  # Spares the exit a last walk through all of them.
     sys.exit(status)

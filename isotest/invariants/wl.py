@@ -9,3 +9,4 @@ from .vertex import VertexTest
 class WL(VertexTest):
     name = "1wl"
     summary = "Colour refinement, the ceiling of message passing"
+    piece_bytes = 2**23

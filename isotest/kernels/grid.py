@@ -1,4 +1,4 @@
-"""The two costly steps of a network on the exact grid, each fused with its rounding. See `neural.arithmetic`."""
+"""The costly steps of a network on the exact grid, each in one pass. See `neural.arithmetic`."""
 
 from typing import Any
 
@@ -53,6 +53,17 @@ def linear(x: Array, weight: Array, bias: Array) -> Array:
                     store(result, at + WIDTH, add_product(high, one, load(bias, hop * outputs + column + WIDTH)))
                     at += hops * outputs
     return result[:rows]
+
+
+@kernel
+def messages(states: Array, sender: Array, arcs: Array, arc: Array) -> Array:
+    result = np.empty((len(sender), states.shape[1]))
+    for row in range(len(sender)):
+        state, embedding = np.uint64(sender[row]), np.uint64(arc[row])
+        for channel in range(states.shape[1]):
+            value = arcs[embedding, channel] + states[state, channel]
+            result[row, channel] = 0.0 if value < 0 else value
+    return result
 
 
 @kernel

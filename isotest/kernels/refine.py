@@ -83,9 +83,11 @@ def _refine_small(
         first = np.uint64(vertex_start[graph])
         first_arc = np.uint64(arc_start[first])
         arcs = np.uint64(arc_start[first + np.uint64(n)]) - first_arc
+        labels = ZERO
         for v in range(np.uint64(n)):
+            labels |= vertex_label[first + np.uint64(v)]
             colour[v] = mix(vertex_label[first + np.uint64(v)])
-        classes = _count_classes(colour, n, table)
+        classes = _count_classes(colour, n, table) if labels else min(n, 1)
         done = 0
         while done < rounds:
             if history.shape[1]:

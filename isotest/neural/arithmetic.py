@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..kernels import grid
 from ..kernels.grid import EXPONENT, VALUE_BITS
-from .inputs import Inputs
+from .inputs import Inputs, Lookup
 
 WEIGHT_BITS = 12
 
@@ -27,6 +27,10 @@ class Floats:
         if weight.ndim == 2:
             return (x @ weight).add_(bias)
         return torch.bmm(x.transpose(0, 1), weight).add_(bias[:, None]).transpose(0, 1)
+
+    def messages(self, states: Tensor, sender: Tensor, arcs: Lookup) -> Tensor:
+        """ReLU(state of u + embedding of the arc). Without the ReLU, a sum would forget who sits on which arc."""
+        return arcs.table.index_select(0, arcs.row).add_(states.index_select(0, sender)).relu_()
 
     def hop_sums(self, messages: Tensor, inputs: Inputs) -> Tensor:
         """The messages that each hop of each vertex receives, summed. It may overwrite them."""
@@ -54,6 +58,9 @@ class CompiledGrid(Grid):
         rows = x.contiguous().view(len(x), len(each), x.shape[-1])
         result = grid.linear(rows.numpy(), each.numpy(), bias.view(-1).numpy())
         return torch.from_numpy(result).view(*x.shape[:-1], weight.shape[-1])
+
+    def messages(self, states: Tensor, sender: Tensor, arcs: Lookup) -> Tensor:
+        return torch.from_numpy(grid.messages(*(values.contiguous().numpy() for values in (states, sender, *arcs))))
 
     def hop_sums(self, messages: Tensor, inputs: Inputs) -> Tensor:
         runs = inputs.message.numpy(), inputs.start.numpy()

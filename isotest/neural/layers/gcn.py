@@ -20,7 +20,7 @@ class GcnLayer(HopLayer):
 
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         h, scale = states[-1], inputs.degree_scale
-        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        messages = self.messages(h, inputs.sender, inputs, arithmetic)
         heard = arithmetic.hop_sums(scale[inputs.sender, inputs.sender_hop] * messages, inputs)
         own = (h[:, None] + self.arc(inputs.plain_arcs, arithmetic)).relu_()
         mixed = self.with_peripheral(scale * (scale * own + heard), inputs, arithmetic)

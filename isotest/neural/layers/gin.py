@@ -20,6 +20,6 @@ class GinLayer(HopLayer):
 
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         h = states[-1]
-        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        messages = self.messages(h, inputs.sender, inputs, arithmetic)
         heard = self.with_peripheral(arithmetic.hop_sums(messages, inputs), inputs, arithmetic)
         return self.combined(self.mlp(((1 + self.eps) * h[:, None]).add_(heard), arithmetic))

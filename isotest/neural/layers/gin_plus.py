@@ -21,10 +21,8 @@ class GinPlusLayer(HopLayer):
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         hops = min(self.k, len(states))
         used = inputs.sender_hop < hops
-        senders = torch.cat(states[::-1][:hops]).index_select(
-            0, inputs.sender_hop * used * inputs.vertices + inputs.sender
-        )
-        messages = self.messages(senders, inputs, arithmetic) * used[:, None]
+        sender = inputs.sender_hop * used * inputs.vertices + inputs.sender
+        messages = self.messages(torch.cat(states[::-1][:hops]), sender, inputs, arithmetic) * used[:, None]
         heard = self.with_peripheral(arithmetic.hop_sums(messages, inputs), inputs, arithmetic)
         result: Tensor = self.mlp((1 + self.eps) * states[-1] + self.combined(heard[:, :hops]), arithmetic)
         return result

@@ -58,9 +58,8 @@ class HopLayer(nn.Module):
         geometric = isinstance(model, HopModel) and model.combine == "geometric"
         self.decay = nn.Parameter(torch.zeros(model.width)) if geometric else None
 
-    def messages(self, senders: Tensor, inputs: Inputs, arithmetic: Floats) -> Tensor:
-        """ReLU(state of u + embedding of the arc). Without the ReLU, a sum would forget who sits on which arc."""
-        return self.arc.of(inputs.arcs, arithmetic).add_(senders).relu_()
+    def messages(self, states: Tensor, sender: Tensor, inputs: Inputs, arithmetic: Floats) -> Tensor:
+        return arithmetic.messages(states, sender, Lookup(self.arc(inputs.arcs.table, arithmetic), inputs.arcs.row))
 
     def with_peripheral(self, hops: Tensor, inputs: Inputs, arithmetic: Floats) -> Tensor:
         if self.peripheral is None or inputs.descriptions is None:

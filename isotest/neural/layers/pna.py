@@ -19,7 +19,7 @@ class PnaLayer(HopLayer):
 
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         h, degree = states[-1], inputs.hop_sizes.clamp(min=1)
-        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        messages = self.messages(h, inputs.sender, inputs, arithmetic)
         mean = inputs.sum(messages) / degree
         # From the differences to the mean: the mean of squares less the square of the mean would cancel into noise.
         vertex = torch.repeat_interleave(inputs.start.diff())

@@ -20,7 +20,7 @@ class SageLayer(HopLayer):
 
     def forward(self, states: list[Tensor], inputs: Inputs, arithmetic: Floats = FLOATS) -> Tensor:
         h = states[-1]
-        messages = self.messages(h.index_select(0, inputs.sender), inputs, arithmetic)
+        messages = self.messages(h, inputs.sender, inputs, arithmetic)
         heard = inputs.max(messages) if self.aggregate == "max" else arithmetic.hop_sums(messages, inputs)
         if self.aggregate == "mean":
             heard = heard / inputs.hop_sizes.clamp(min=1)
