@@ -95,14 +95,14 @@ def _counted(trait: Trait, reasons: list[list[Any]], graphs: Sequence[PlainGraph
     values = [[trait.value(reason) for reason in graph] for graph in reasons]
     tallies = [Counter(graph) for graph in values]
     surplus = [
-        (tallies[1 - side][x] > 0, side, v)
+        (tallies[1 - side][x], side, v)
         for side in (0, 1)
         for v, x in enumerate(values[side])
         if tallies[side][x] > tallies[1 - side][x]
     ]
     if not surplus:
         return None
-    _, side, v = min(surplus)
+    _, side, v = min(surplus)  # The rarest in the other graph is the quickest to check.
     value, mine, theirs = values[side][v], ORDINALS[side], ORDINALS[1 - side]
     here, there = tallies[side][value], tallies[1 - side][value]
     who = f"vertex {graphs[side].names[v]}"

@@ -155,6 +155,8 @@ def first_difference(histories: Iterable[Array]) -> int | None:
     for history in histories:
         if (differs := (history[0] != history[1]).any(axis=1)).any():
             return int(np.argmax(differs))
+        if history.shape[1] > 1 and np.array_equal(history[:, -1], history[:, -2]):  # Both were stable.
+            break
     return None
 
 

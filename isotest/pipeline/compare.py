@@ -19,6 +19,7 @@ from ..invariants.registry import Entry, Tests, panel
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..sources.corpus import UNNAMED, Corpus, Graph, exactly, sources_of
 from ..truth.canonical import Canoniser, isomorphism
+from ..words import duration
 from .outcomes import TRAINING_PASSES, check_budget, trained_on
 from .results import Comparison, Listing, Verdict
 from .witnesses import printable
@@ -101,8 +102,7 @@ def compare(
         verdict = verdicts[place] = Verdict(test=entry.label, spec=entry.test.spec)
         began = time.perf_counter()
         try:
-            with progress.listener.task(entry.label, None):
-                _judge(verdict, entry, pair.batch, isomorphic, canoniser, resources)
+            _judge(verdict, entry, pair.batch, isomorphic, canoniser, resources)
         except TooLarge as reason:
             verdict.skipped = str(reason)
             continue
@@ -151,6 +151,11 @@ def _judge(
     seconds = test.seconds(pair, resources) * passes
     check_budget(entry, seconds, resources)
     resources = test.fitted(test.cost(pair), resources.placed(seconds))
+    with progress.listener.task(entry.label + f" (about {duration(seconds)})" * (seconds > 1), None):
+        _run(verdict, test, pair, isomorphic, resources)
+
+
+def _run(verdict: Verdict, test: Invariant, pair: GraphBatch, isomorphic: bool | None, resources: Resources) -> None:
     if isinstance(test, Refinement):
         verdict.round = test.separating_round(pair, resources)
         verdict.distinguishes = verdict.round is not None

@@ -1,0 +1,79 @@
+"""The summary of two graphs, or of two vertices."""
+
+from ...pipeline.results import (
+    Comparison,
+    Verdict,
+    VertexComparison,
+)
+from ...words import counted
+from .parts import Summary, Table, full_specs, outcome_remarks, some, unsound_alarms
+
+_SHOWN_MAPPING = 40
+
+
+def _verdict_row(verdict: Verdict) -> list[str]:
+    if verdict.skipped:
+        return [verdict.test, "skipped", ""]
+    word = "UNSOUND" if verdict.unsound else "distinguished" if verdict.distinguishes else "not distinguished"
+    if verdict.gap is not None:
+        return [verdict.test, word, f"float gap {verdict.gap:.2g}" + ", by rounding only" * bool(verdict.rounding_only)]
+    return [verdict.test, word, "" if verdict.round is None else f"in round {verdict.round}"]
+
+
+def comparison_summary(result: Comparison) -> Summary:
+    headline = {True: "Isomorphic", False: "Not isomorphic"}
+    if isinstance(result, VertexComparison):
+        moves = f"isomorphism takes vertex {result.vertices[0]} to vertex {result.vertices[1]}"
+        headline = {True: f"An {moves}", False: f"No {moves}"}
+    facts = [
+        f"{graph.title}: {counted(graph.vertices, 'vertex', 'vertices')}, "
+        f"{counted(graph.edges, 'arc' if graph.directed else 'edge')}"
+        for graph in result.graphs
+    ]
+    summary = Summary(
+        " against ".join(graph.title for graph in result.graphs),
+        f"Unknown: {result.skipped}"
+        if result.isomorphic is None
+        else f"{headline[result.isomorphic]} (by {result.engine})",
+        [*facts, f"Labels used: {result.labels}"],
+        [Table("", ["Test", "Verdict", "Evidence"], [*map(_verdict_row, result.tests)], 3)],
+        unsound_alarms(result.unsound),
+        outcome_remarks(result.tests),
+        full_specs(result.tests),
+    )
+    if result.mapping:
+        names = [graph.names for graph in result.pair.graphs] if result.pair else [range(len(result.mapping))] * 2
+        shown = [f"{names[0][u]}->{names[1][v]}" for u, v in enumerate(result.mapping[:_SHOWN_MAPPING])]
+        rest = " ... (--json has all of it)" * (len(result.mapping) > _SHOWN_MAPPING)
+        summary.remarks.insert(0, ("Mapping, checked edge by edge", " ".join(shown) + rest))
+    for verdict in result.tests:
+        if why := verdict.explanation:
+            summary.remarks.append(
+                (
+                    verdict.test,
+                    f"not explained: {why.skipped}" if why.skipped else why.sentence + _classes(why.partition),
+                )
+            )
+    if result.cheapest is not None:
+        summary.remarks.append(
+            ("Cheapest tests that succeed", "; ".join(result.cheapest) or "none of those tried; only nauty")
+        )
+    if isinstance(result, VertexComparison):
+        rows = [
+            [
+                hop.kernel,
+                f"{result.vertices[hop.graph]} of graph {hop.graph + 1}",
+                str(hop.hop),
+                some(hop.vertices, 40),
+                some(["-".join(e) for e in hop.peripheral_edges], 40),
+            ]
+            for hop in result.hops
+        ]
+        summary.tables.append(Table("Hops", ["Kernel", "Vertex", "Hop", "Members", "Peripheral edges"], rows, 5))
+    return summary
+
+
+def _classes(partition: list[list[list[str]]] | None) -> str:
+    if not partition or len(partition) == 1 or sum(len(first) for first, _ in partition) > 20:
+        return ""
+    return ": " + ", ".join(f"{{{' '.join(first)} | {' '.join(second)}}}" for first, second in partition)

@@ -1,0 +1,144 @@
+"""The summaries of an audit and of a search."""
+
+from typing import Any
+
+from ...pipeline.results import (
+    Audit,
+    Search,
+)
+from ...words import counted, duration
+from .parts import (
+    NOT_KNOWN,
+    SHOWN_ROWS,
+    Summary,
+    Table,
+    figure,
+    full_specs,
+    outcome_remarks,
+    pair_words,
+    some,
+    unsound_alarms,
+)
+
+
+def audit_summary(result: Audit) -> Summary:
+    classes = result.isomorphism_classes
+    headline = counted(result.graphs, "graph") + (
+        f"; isomorphism classes unknown: {result.skipped}"
+        if classes is None
+        else f" in {counted(classes, 'isomorphism class', 'isomorphism classes')}"
+    )
+    if result.isomorphic is not None:
+        unknown = result.isomorphic.count(None)
+        headline = (
+            f"{counted(len(result.isomorphic), 'pair')}, of which {result.isomorphic.count(False):,} are not isomorphic"
+        )
+        headline += f" and {unknown:,} unknown ({result.skipped})" * bool(unknown)
+    facts = [f"Ground truth: {result.engine}, on {result.truth_scope}", f"Labels used: {result.labels}"]
+    if result.duplicates and result.pairs is None:
+        facts.insert(
+            0, f"Duplicates (isomorphic to an earlier graph): {result.duplicates:,}; they are not counted as missed"
+        )
+    if result.accuracy_bound is not None:
+        facts.append(f"Best possible accuracy on the class labels: {result.accuracy_bound:.2%}")
+    if result.against:
+        facts.append(
+            f"Graphs with an isomorphic copy in {some(result.against, 3)}: "
+            + figure(None if result.leaked is None else len(result.leaked))
+        )
+    summary = Summary(
+        f"Audit of {some(result.sources, 3)}", headline, facts, [_tallies(result)], unsound_alarms(result.unsound)
+    )
+    summary.remarks, summary.specs = outcome_remarks(result.tests), full_specs(result.tests)
+    for tally in result.tests:
+        if tally.rounding_only:
+            summary.remarks.append(
+                (tally.test, f"separated by rounding only, with no float gap: pairs {some(tally.rounding_only)}")
+            )
+        if tally.by_round:
+            bound = result.accuracy_bound is not None
+            rows = [
+                [str(r.round), figure(r.classes), figure(r.missed_pairs), *[figure(r.accuracy_bound, ".2%")] * bound]
+                for r in tally.by_round
+            ]
+            summary.tables.append(
+                Table(
+                    f"{tally.test} by round", ["Round", "Classes", "Missed pairs", *["Accuracy bound"] * bound], rows, 0
+                )
+            )
+    if wins := {(win.test, win.over): win.pairs for win in result.beats if win.pairs}:
+        tests = list(dict.fromkeys(tally.test for tally in result.tests if not tally.skipped))
+        beaten = [(str(place), test) for place, test in enumerate(tests, 1) if any(over == test for _, over in wins)]
+        rows = [
+            [f"{place} {test}", *(figure(wins.get((test, over), 0)) if over != test else "" for _, over in beaten)]
+            for place, test in enumerate(tests, 1)
+        ]
+        summary.tables.append(
+            Table(
+                "Pairs that the row's test separates and the column's misses",
+                ["Test", *(place for place, _ in beaten)],
+                rows,
+            )
+        )
+    if missed := [
+        [tally.test, pair_words(tally.smallest_missed[0])] for tally in result.tests if tally.smallest_missed
+    ]:
+        summary.tables.append(Table("A smallest missed pair", ["Test", "Pair"], missed, 2))
+    if result.conflicts:
+        rows = [[some(conflict.indices), some(conflict.labels)] for conflict in result.conflicts[:SHOWN_ROWS]]
+        title = f"Isomorphic graphs with conflicting class labels: {counted(len(result.conflicts), 'group')}"
+        summary.tables.append(
+            Table(
+                title + " (--json has all)" * (len(result.conflicts) > SHOWN_ROWS), ["Graphs", "Class labels"], rows, 2
+            )
+        )
+    return summary
+
+
+def _tallies(result: Audit) -> Table:
+    columns: dict[str, Any] = {
+        "Classes": lambda t: figure(t.classes),
+        "Missed pairs": lambda t: figure(t.missed_pairs),
+    }
+    if result.categories is not None:
+        parts = result.categories if len(result.categories) > 1 else {}
+        columns = {
+            f"{name} ({size:,})": lambda t, name=name: figure(t.by_category[name]) for name, size in parts.items()
+        }
+        columns[f"{'All' if parts else 'Distinguished'} ({result.pairs:,})"] = lambda t: figure(t.distinguished)
+    if result.unsound:
+        columns["False splits"] = lambda t: figure(t.false_splits)
+    if result.categories is None and any(tally.accuracy_bound is not None for tally in result.tests):
+        columns["Accuracy bound"] = lambda t: figure(t.accuracy_bound, ".2%")
+    if result.against:
+        columns["Leaked"] = lambda t: figure(len(t.leaked))
+    rows = [
+        [
+            t.test,
+            *(NOT_KNOWN if t.skipped else cell(t) for cell in columns.values()),
+            "skipped" if t.skipped else duration(t.seconds or 0),
+        ]
+        for t in result.tests
+    ]
+    return Table("Pairs distinguished" if result.categories else "", ["Test", *columns, "Time"], rows)
+
+
+def search_summary(result: Search) -> Summary:
+    kind = "connected " * result.connected + "regular " * result.regular
+    facts = [f"Exhaustive for all {kind}graphs on up to {counted(result.exhaustive_up_to, 'vertex', 'vertices')}"]
+    if result.ruled_out:
+        headline, facts = "No such pair exists: by the laws, the first test separates all that the second does", []
+    elif result.pair:
+        headline = f"Found a smallest pair, on {result.vertices} vertices: {' '.join(result.pair)}"
+    else:
+        headline = (
+            "Interrupted" if result.interrupted else f"Stopped: {result.skipped}" if result.skipped else "No pair found"
+        )
+    remarks = [("Compare them", result.command)] if result.command else []
+    return Summary(
+        "Search",
+        headline,
+        [f"Missed by: {result.misses}", f"Separated by: {result.separates}", *facts],
+        [],
+        remarks=remarks,
+    )

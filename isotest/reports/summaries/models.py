@@ -1,0 +1,98 @@
+"""The summaries of training and of probing."""
+
+from ...pipeline.results import (
+    Probe,
+    Rpc,
+    Trained,
+)
+from ...words import counted
+from .parts import SHOWN_ROWS, Summary, Table, figure, full_specs, outcome_remarks, pair_words, some
+
+
+def trained_summary(result: Trained) -> Summary:
+    rows = [["Loss", figure(result.loss_before, ".3g"), figure(result.loss_after, ".3g")]]
+    if result.accuracy_after is None:
+        rows.append(["Embedding distance", figure(result.distance_before, ".2g"), figure(result.distance_after, ".2g")])
+    else:
+        rows.append(["Accuracy", figure(result.accuracy_before, ".1%"), figure(result.accuracy_after, ".1%")])
+    facts = [
+        f"{result.objective.capitalize()} training for {counted(result.epochs, 'epoch')} "
+        f"on {counted(result.training_graphs, 'graph')}",
+        f"Held out: {counted(result.held_out_graphs, 'graph')} ({result.held_out})",
+        f"Labels used: {result.labels}",
+    ]
+    use = [("Use it as", f"{result.spec.partition(':')[0]}:weights={result.file}")]
+    return Summary(
+        "Training",
+        f"Wrote {result.file}",
+        facts,
+        [Table("", ["Held out", "Before", "After"], rows)],
+        remarks=use,
+        specs={"model": result.spec},
+    )
+
+
+def _categories(result: Probe | Rpc) -> list[Table]:
+    if not result.categories or not result.by_category or len(result.categories) < 2:
+        return []
+    rows = [[name, figure(size), figure(result.by_category[name])] for name, size in result.categories.items()]
+    return [Table("", ["Category", "Pairs", "Different"], rows)]
+
+
+def probe_summary(result: Probe) -> Summary:
+    same = result.pairs - result.distinguished - result.inconclusive
+    facts = [
+        f"Model: {result.model}",
+        f"Run in {result.precision} with {counted(result.seeds, 'seed')} and {result.copies} copies of each graph",
+        f"Different: the gap is over {result.margin} times the noise. Same: it is within the noise.",
+        f"Labels used: {result.labels}",
+    ]
+    verdicts = f"{result.distinguished:,} different, {same:,} same, {result.inconclusive:,} inconclusive"
+    headline = f"Of {counted(result.pairs, 'pair')}: {verdicts}"
+    summary = Summary(f"Probe of {result.model.partition(':')[0]}", headline, facts, _categories(result))
+    summary.alarms = [
+        f"FAULT: the model {fault}. That does not count as telling graphs apart." for fault in result.faults
+    ]
+    summary.remarks, summary.specs = (
+        outcome_remarks(result.ladder),
+        {"model": result.model, **full_specs(result.ladder)},
+    )
+    if result.verdicts and result.gaps and result.noise:
+        summary.tables.append(_closest_calls(list(zip(result.verdicts, result.gaps, result.noise, strict=True))))
+    if result.ladder:
+        rows = [
+            [r.test, r.relation or "skipped", pair_words(r.witness), figure(r.shortfall), figure(r.beyond)]
+            for r in result.ladder
+        ]
+        summary.tables.append(Table("On the ladder", ["Test", "The model", "Witness", "Short", "Beyond"], rows, 3))
+    return summary
+
+
+def _closest_calls(pairs: list[tuple[str, float | None, float | None]]) -> Table:
+    def clearness(place: int) -> tuple[bool, float]:
+        verdict, gap, noise = pairs[place]
+        ratio = gap / noise if gap and noise else 1e-300
+        return verdict != "inconclusive", max(ratio / 100, 1 / ratio)
+
+    shown = sorted(sorted(range(len(pairs)), key=clearness)[: SHOWN_ROWS // 2])
+    rows = [[str(place), pairs[place][0], *(figure(value, ".2g") for value in pairs[place][1:])] for place in shown]
+    title = "The closest calls (--json has all)" * (len(shown) < len(pairs))
+    return Table(title, ["Pair", "Verdict", "Gap", "Noise"], rows, 2)
+
+
+def rpc_summary(result: Rpc) -> Summary:
+    failures = result.reliability_failures
+    facts = [
+        f"Model: {result.model}",
+        f"Protocol: RPC, seed {result.seed}",
+        f"Reliability failures: {len(failures):,}",
+        f"Labels used: {result.labels}",
+    ]
+    alarms = [f"UNRELIABLE: the control tells a graph from itself on pairs {some(failures)}."] * bool(failures)
+    headline = f"{result.distinguished:,} of {counted(result.pairs, 'pair')} distinguished"
+    tables = _categories(result) or [
+        Table("", ["Pairs", "Different"], [[figure(result.pairs), figure(result.distinguished)]], 0)
+    ]
+    return Summary(
+        f"RPC of {result.model.partition(':')[0]}", headline, facts, tables, alarms, specs={"model": result.model}
+    )
