@@ -1,5 +1,7 @@
 """`isotest probe`"""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,7 +47,7 @@ def probe(
     if (protocol == "noise" and (out or seed)) or (protocol == "rpc" and test):
         raise isotest.InputError("--out and --seed go with --protocol rpc, and -t goes without it")
     graphs = options.as_sources(sources)
-    with working(report, sources):
+    with working(report, sources), redirect_stdout(sys.stderr):  # What the user's model prints is no result.
         if protocol == "rpc":
             result: Any = isotest.probe_rpc(model, graphs, out=out, seed=seed, **options.shared(context, "timeout"))
         else:

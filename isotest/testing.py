@@ -116,21 +116,18 @@ def _verdict(subject: Any, pair: Pair) -> str:
     if isinstance(subject, str) or comes_from(subject, "torch", "Module"):
         found = probe(subject, pair, tests=[], seeds=1, labels="all")
         return "faulty" if found.faults else (found.verdicts or [])[0]
-    first, second = (_plain(subject(graph)) for graph in pair)
-    if not all(isinstance(value, np.ndarray) and value.dtype.kind == "f" for value in (first, second)):
-        return (
-            "same"
-            if (np.array_equal(first, second) if isinstance(first, np.ndarray) else first == second)
-            else "different"
-        )
-    if first.shape != second.shape:
-        return "different"
+    (frame, first), (other_frame, second) = (_parts(subject(graph)) for graph in pair)
+    if frame != other_frame or not first.size:
+        return "same" if frame == other_frame else "different"
     random = Random(0)
-    moved = [
-        np.linalg.norm(_plain(subject(_shuffled(graph, random))) - value)
-        for graph, value in zip(pair, (first, second), strict=True)
+    copies = [
+        (_parts(subject(_shuffled(graph, random))), own)
+        for graph, own in zip(pair, (first, second), strict=True)
         for _ in range(_COPIES)
     ]
+    if any(copy_frame != frame for (copy_frame, _), _ in copies):
+        return "faulty"
+    moved = [np.linalg.norm(floats - own) for (_, floats), own in copies]
     eps, size = np.finfo(first.dtype).eps, max(np.linalg.norm(first), np.linalg.norm(second), 1.0)
     if not np.max(moved) <= eps**0.5 * size:
         return "faulty"
@@ -138,12 +135,28 @@ def _verdict(subject: Any, pair: Pair) -> str:
     return "same" if gap <= noise else "different" if gap > MARGIN * noise else "inconclusive"
 
 
-def _plain(value: Any) -> Any:
-    """Floats, and sequences or tensors of them, as an array."""
-    if comes_from(value, "torch", "Tensor"):
-        return value.detach().cpu().numpy()
-    items = value if isinstance(value, list | tuple) else [value]
-    return np.array(items) if items and all(isinstance(item, float | np.floating) for item in items) else value
+def _parts(value: Any) -> tuple[Any, Any]:
+    """A value's finite floats, in the coarsest of their types, and all the rest of it."""
+    found = []
+
+    def frame(item: Any) -> Any:
+        if comes_from(item, "torch", "Tensor"):
+            item = item.detach().cpu().numpy()
+        if isinstance(item, list | tuple):
+            return [*map(frame, item)]
+        if isinstance(item, dict):
+            return {key: frame(item[key]) for key in sorted(item, key=repr)}
+        if not isinstance(item, float | np.ndarray | np.inexact):
+            return item
+        if (array := np.asarray(item)).dtype.kind not in "fc":
+            return array.tolist()
+        floats = np.stack([array.real, array.imag]).ravel()
+        found.append(floats[np.isfinite(floats)])
+        return array.shape, np.where(np.isfinite(floats), 0, floats).astype(str).tolist()
+
+    rest = frame(value)
+    dtype = min((floats.dtype for floats in found), key=lambda dtype: dtype.itemsize, default=float)
+    return rest, np.concatenate([np.empty(0), *found]).astype(dtype)
 
 
 def _shuffled(graph: nx.Graph, random: Random) -> nx.Graph:

@@ -76,6 +76,15 @@ def read_gml(data: bytes, reading: Reading) -> list[Parsed]:
     # By custom `label` is a vertex's name. Where it cannot be, or is asked for, it is an attribute like any other.
     names = [attributes.get("label") for attributes in graph.nodes.values()]
     named = None not in names and len(set(map(str, names))) == len(names) and reading.options.node_label != "label"
+    options = reading.options
+    if named and options.wants("node") and options.node_label is None and [*map(str, names)] != [*map(str, graph)]:
+        if (
+            options.labels
+            and not any(len(attributes) > 1 for attributes in graph.nodes.values())
+            and not any(graph.edges.values())
+        ):
+            raise InputError("'label' may be a name or a label; give --node-label label, or leave out --labels")
+        reading.notes.append("its labels are read as vertex names; --node-label label makes them vertex labels")
     for attributes in graph.nodes.values() if named else ():
         del attributes["label"]
     parsed = from_networkx(graph, reading)
@@ -94,13 +103,24 @@ def _node_link_graph(content: Any) -> Any:
         raise InputError("not valid node-link JSON: expected an object with 'nodes' and either 'edges' or 'links'")
     if content.get("directed", False) not in (True, False):
         raise InputError("not valid node-link JSON: 'directed' must be true or false")
-    links = content["links" if "links" in content else "edges"]
+    links, graph = (
+        content["links" if "links" in content else "edges"],
+        nx.MultiDiGraph() if content.get("directed") else nx.MultiGraph(),
+    )
     ids = [_hashable(node.get("id", place)) for place, node in enumerate(content["nodes"])]
     _check_ids(ids, [_hashable(link[end]) for link in links for end in ("source", "target")])
-    # A multigraph's `key` only tells parallel edges apart, and equal keys would merge them.
-    left_out = "key" if content.get("multigraph", True) else None
-    edges = [{**{k: v for k, v in link.items() if k != left_out}, "": place} for place, link in enumerate(links)]
-    return nx.node_link_graph({**content, "multigraph": True, "edges": edges}, edges="edges", key="")
+    graph.add_nodes_from((name, _without(node, "id")) for name, node in zip(ids, content["nodes"], strict=True))
+    # A multigraph's `key` only tells parallel edges apart. networkx's own reader would merge those that share one.
+    structure = ("source", "target", *["key"] * bool(content.get("multigraph", True)))
+    graph.add_edges_from(
+        (_hashable(e["source"]), _hashable(e["target"]), place, _without(e, *structure))
+        for place, e in enumerate(links)
+    )
+    return graph
+
+
+def _without(item: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in item.items() if key not in keys}
 
 
 def _hashable(name: Any) -> Any:

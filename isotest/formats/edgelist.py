@@ -20,6 +20,7 @@ _HEADINGS = (
 )
 # These can be the names of two vertices as well, so they are a header only if no later row uses them.
 _LIKELY_HEADINGS = (("node1", "node2"), ("vertex1", "vertex2"), ("id1", "id2"), ("nodea", "nodeb"), ("start", "end"))
+_ARROWS = ("-", "--", "->", "-->", "<-", "<->", "=>", "\u2192", "\u2014")
 _MOST_TITLE_ROWS = 10
 
 
@@ -82,8 +83,9 @@ def _split_header(rows: Rows, reading: Reading) -> tuple[list[str] | None, tuple
                 reading.notes.append(f"the rows above the header on line {number} were left out")
             ends = (min(columns), max(columns)) if {first, second} == {"head", "tail"} else columns
             return cells, ends, rows[place + 1 :]
-    if wanted and rows:
-        return rows[0][1], (0, 1), rows[1:]
+    numbered = len(rows[0][1]) > 2 and not rows[0][1][0]  # pandas and R number the rows in an unnamed first column.
+    if wanted or (numbered and wanted is None):
+        return rows[0][1], (1, 2) if numbered else (0, 1), rows[1:]
     return None, (0, 1), rows
 
 
@@ -97,6 +99,10 @@ def _refuse_doubtful_rows(rows: Rows, ends: tuple[int, int]) -> None:
         and all({*leading}.isdisjoint(cells) for _, cells in rows[len(leading) :])
     ):
         raise InputError(f"line {rows[0][0]}: {shown(leading[0])} may be a title or a vertex; {advice}")
+    if len(first := rows[0][1]) <= 2 and first[1:] in ([], [str(len(rows) - 1)]):
+        vertices = {name for _, cells in rows[1:] for name in cells[:2]}
+        if len(rows) > 2 and first[0] == str(len(vertices)):
+            raise InputError(f"line {rows[0][0]} may count the vertices and edges; {advice}")
     for column in dict.fromkeys((*ends, 2)):
         filled = [row for row in rows if column < len(row[1])]
         words = (
@@ -116,6 +122,11 @@ def _refuse_doubtful_names(names: dict[str, int], rows: Rows) -> None:
     """`1` beside `1.0` or `01`, or one word in two Unicode forms, may be one vertex or two."""
     spellings: dict[Any, str] = {}
     for name in names:
+        if not name.isalnum() and (name in _ARROWS or any(name.count(a) != name.count(b) for a, b in ("()", "[]"))):
+            line = next(number for number, cells in rows if name in cells)
+            raise InputError(
+                f"line {line}: {shown(name)} is no vertex name; write two names, each in quotes if need be"
+            )
         value = (
             int(name) if name.isascii() and name.isdigit() and len(name) < 20 else token_value(normalize("NFKC", name))
         )
@@ -129,7 +140,6 @@ def _labels(rows: Rows, header: list[str] | None, ends: tuple[int, int], reading
     if header and width > len(header):
         number = next(number for number, cells in rows if len(cells) > len(header))
         raise InputError(f"line {number}: more cells than the header has")
-    # An unnamed first column is the row number that pandas and R write.
     columns = [c for c in range(width) if c not in ends and not (header and c == 0 and not header[0])]
     if not columns or not reading.options.wants("edge"):
         return None

@@ -82,22 +82,27 @@ def _from_pyg(data: Any, reading: Reading) -> Parsed:
     n = int(data.num_nodes or 0)
     if data.edge_index is None and ("adj_t" in data or "adj" in data):
         raise InputError("this Data keeps its edges in a sparse tensor; give it an edge_index")
-    ends = np.zeros((0, 2), np.int64) if data.edge_index is None else _numbers(data.edge_index).reshape(2, -1).T
+    index = np.zeros((2, 0), np.int64) if data.edge_index is None else _numbers(data.edge_index)
+    if index.size and (index.ndim != 2 or len(index) != 2 or (index % 1).any()):
+        raise InputError(f"edge_index must hold whole numbers in shape (2, edges), not {index.shape}")
+    ends = index.reshape(2, -1).T
     if len(ends) and not 0 <= ends.min() <= ends.max() < n:
         raise InputError(f"edge_index names a vertex outside 0..{n - 1}")
     options, labels = reading.options, []
-    edge_default = "edge_attr" if "edge_attr" in data else "edge_weight"
+    if "edge_attr" in data and "edge_weight" in data and options.wants("edge") and not options.edge_label:
+        raise InputError("has both edge_attr and edge_weight; choose one with edge_label=")
+    edge_key = options.edge_label or ("edge_weight" if "edge_weight" in data else "edge_attr")
     for kind, key, feature, count in (
         ("node", options.node_label or "x", "x", n),
-        ("edge", options.edge_label or edge_default, "edge_attr", len(ends)),
+        ("edge", edge_key, "edge_weight" if edge_key == "edge_weight" else "edge_attr", len(ends)),
     ):
         rows = _numbers(data[key]) if key in data and options.wants(kind) else None
-        if rows is not None and rows.shape[:1] != (count,):
-            raise InputError(f"{key} does not have one row for each {kind}")
+        if rows is not None and (rows.shape[:1] != (count,) or rows.dtype.hasobject):
+            raise InputError(f"{key} must be an array with one row for each {kind}")
         reading.seen[kind] |= {key} if rows is not None else set()
         labels.append(None if rows is None else reading.legend.row_codes(rows, feature))
     y = np.ravel(_numbers(data.y)) if data.y is not None else np.empty(0)
-    classes = y.tolist() if len(y) == 1 and y[0] % 1 == 0 else None
+    classes = y.tolist() if len(y) == 1 and (y.dtype.kind != "f" or y[0] % 1 == 0) else None
     return Parsed(EdgeList.single(n, ends, labels[0], labels[1]), Rule.MATRIX, classes=classes)
 
 

@@ -20,6 +20,8 @@ _SAMPLE = 1000
 def read_rows(data: bytes) -> Rows:
     """The rows that are neither empty nor comments, without the empty cells at their ends."""
     every = list(numbered_lines(data))
+    if every and every[0][1].lower().startswith("%%matrixmarket"):
+        raise InputError("Matrix Market is not supported; in Python, pass the matrix from scipy.io.mmread")
     lines = [
         (number, _COMMENT.sub(r"\1", line) if "#" in line else line)
         for number, line in every
@@ -31,13 +33,22 @@ def read_rows(data: bytes) -> Rows:
     else:
         separator = _separator([_QUOTED.sub("x", line).strip(" ") for _, line in islice(lines, _SAMPLE)])
     rows = [(number, _cells(number, line, separator)) for number, line in lines]
-    if b"#" in data and (separator is None or any(re.match(r"#[^\s#]", line) for _, line in every)):
-        for number, line in lines:
-            if re.search(r"[\s,;]#", _QUOTED.sub("", line)):
-                raise InputError(f"line {number}: '#' may start a name or a comment; quote names, and space comments")
+    if b"#" in data and lines:
+        _refuse_doubtful_comments(every, lines, separator)
     if not (rows := [row for row in rows if row[1]]):
         raise InputError("holds no rows")
     return rows
+
+
+def _refuse_doubtful_comments(every: list[tuple[int, str]], kept: list[tuple[int, str]], separator: str | None) -> None:
+    """`#word` may be a name as well as a comment."""
+    dropped = [(number, line) for number, line in every if re.match(r"#[^\s#]", line)]
+    doubtful = [number for number, line in dropped if separator and separator in line and number > kept[0][0]]
+    if dropped or separator is None:
+        doubtful += [number for number, line in kept if re.search(r"[\s,;]#", _QUOTED.sub("", line))]
+    if doubtful:
+        advice = "put names in quotes, and a space after the '#' of a comment"
+        raise InputError(f"line {min(doubtful)}: '#' may start a name or a comment; {advice}")
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -66,7 +66,7 @@ class Legend:
 
     def __init__(self) -> None:
         self.values: dict[int, Any] = {}
-        self.features: dict[str, dict[int, Array]] = {"x": {}, "edge_attr": {}}
+        self.features: dict[str, dict[int, Array]] = {"x": {}, "edge_attr": {}, "edge_weight": {}}
 
     def code(self, value: Any) -> int:
         code = label_code(value)
@@ -78,6 +78,7 @@ class Legend:
 
     def row_codes(self, rows: Array, feature: str | None = None) -> Array:
         """A code for each row of numbers. Rows of a PyG `feature` are kept, and a one-hot row stands for its index."""
+        shape = rows.shape[1:]
         rows = np.ascontiguousarray(rows.reshape(len(rows), math.prod(rows.shape[1:])))
         if not rows.size:
             return np.zeros(len(rows), np.uint64)
@@ -92,5 +93,5 @@ class Legend:
                 value = value.index(1)
             codes[place] = code = self.code(value)
             if feature:
-                self.features[feature][code] = row
+                self.features[feature][code] = row.reshape(shape)
         return codes[inverse]

@@ -39,6 +39,7 @@ class _Watch(TorchFunctionMode):
     def __init__(self) -> None:
         super().__init__()
         self.largest, self.dtypes = 0.0, {torch.float64}
+        self.jitter: np.random.Generator | None = None
 
     def __torch_function__(self, function: Callable[..., Any], _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = function(*args, **(kwargs or {}))
@@ -50,6 +51,13 @@ class _Watch(TorchFunctionMode):
         for values in output if isinstance(output, tuple | list) else [output]:
             if isinstance(values, Tensor) and values.is_floating_point() and values.numel() and not values.is_sparse:
                 self.largest = max(self.largest, float(values.abs().nan_to_num_(0, 0, 0).max()))
+
+    def disturb(self, _module: object, _inputs: object, output: Any) -> Any:
+        """While `jitter` is set, add rounding errors of its own to a submodule's output."""
+        if self.jitter is None or not isinstance(output, Tensor) or not output.is_floating_point() or output.is_sparse:
+            return None
+        steps = torch.from_numpy(self.jitter.integers(-1, 2, output.shape, np.int8)).to(output)
+        return output * (1 + steps * torch.finfo(output.dtype).eps)
 
     @property
     def coarsest(self) -> torch.dtype:
@@ -85,11 +93,13 @@ class Runner:
         for part in self.module.modules():
             if not isinstance(part, torch.jit.ScriptModule):
                 part.register_forward_hook(self.watch.see)
+                part.register_forward_hook(self.watch.disturb)
 
     @torch.no_grad()
-    def run(self, graphs: EdgeList) -> tuple[Array, float]:
+    def run(self, graphs: EdgeList, jitter: np.random.Generator | None = None) -> tuple[Array, float]:
         """The embeddings, and the length of a vector whose every entry is the largest activation."""
         arguments, self.watch.largest = self.subject.arguments(self.module, graphs, self.dtype), 0.0
+        self.watch.jitter = jitter
         with _precision(self.dtype), self.watch:
             output = call(self.subject, self.module, arguments, len(graphs))
         self.watch.see(None, None, output)
@@ -102,7 +112,7 @@ def measure(subject: Subject, graphs: EdgeList, seed: int, copies: int, float32:
     memory = subject.memory(graphs) * (1 + copies)
     with torch.random.fork_rng(devices=[]):
         runner = Runner(subject, seed, graphs.select(order[-1:].repeat(2)), float32)
-        found, seen, scale = [], np.empty(len(graphs)), np.empty(len(graphs))
+        found, (seen, shaken, scale) = [], np.empty((3, len(graphs)))
         # Only graphs of one size share a call, so that a large one's activations do not hide a small one's gap.
         for group in np.split(order, starts[1:-1]):
             for rows in (group[part] for part in pieces(memory[group], _PIECE_BYTES)):
@@ -113,20 +123,24 @@ def measure(subject: Subject, graphs: EdgeList, seed: int, copies: int, float32:
                 output = np.concatenate(outputs).reshape(1 + copies, len(rows), -1)
                 found.append(output[0])
                 seen[rows], scale[rows] = _distances(output[1:], output[0]).max(axis=0), max(scales)
+                # Relabelling a very regular graph changes no sum, so it cannot show how a norm layer magnifies errors.
+                disturbed = np.concatenate([runner.run(part, random)[0] for part in calls]).reshape(output.shape)
+                shaken[rows] = _distances(disturbed, output).max(axis=0)
                 advance(len(rows))
         if len({rows.shape[1] for rows in found}) > 1:
             raise InputError(f"{subject.name} must return rows of one length for all graphs")
         embeddings = np.concatenate(found)[np.argsort(order)]
         eps = torch.finfo(runner.watch.coarsest).eps
-        tolerance = eps**0.5 * scale  # Half of the digits: far beyond what rounding does.
+        # Far beyond what rounding does: half of the digits, or more in a model that magnifies errors.
+        tolerance = np.fmax(eps**0.5 * scale, np.minimum(100 * shaken, scale / 100))
         faults = _call_faults(
             runner, graphs, order[np.linspace(0, len(order) - 1, _CHECKED_GRAPHS).astype(int)], tolerance
         )
-    if (broken := ~np.isfinite(seen)).any():
+    if (broken := ~np.isfinite(seen + shaken)).any():
         faults[NOT_FINITE] = int(np.argmax(broken))
     if (moved := seen > tolerance).any() and not faults.keys() & {RANDOM, BATCH_DEPENDENT}:
         faults[NOT_INVARIANT] = int(np.argmax(moved))
-    noise = ALLOWANCE * np.maximum(seen, eps * scale)
+    noise = ALLOWANCE * np.maximum.reduce([seen, shaken, eps * scale])
     return Measurement(embeddings, noise, faults, str(runner.watch.coarsest).removeprefix("torch."))
 
 

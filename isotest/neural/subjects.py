@@ -1,7 +1,9 @@
 """Models to probe, built in or a user's own, behind one interface."""
 
+import copy
+import importlib.util
 import inspect
-import runpy
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,11 +26,14 @@ from ..resources import Resources
 from .network import Network
 
 _MOST_ONE_HOT = 4096
+_EDGE_KEYS = ("edge_attr", "edge_weight")
 
 
 class Subject(Protocol):
     name: str
-    identity: str  # Changes when the model does, as far as can be seen.
+
+    def identity(self) -> str:
+        """Changes when the model does, as far as can be seen."""
 
     def build(self, seed: int, outputs: int | None = None) -> nn.Module: ...
 
@@ -43,15 +48,12 @@ def subject_of(model: Any, graphs: EdgeList, legend: Legend, resources: Resource
     if isinstance(model, str) and ".py" not in model.partition("=")[0]:
         return BuiltIn(parse_model(model), resources)
     if isinstance(model, str):
-        path, function = _load(model)
-        return UsersModel(model, function, sha256(path.read_bytes()).hexdigest(), graphs, legend, resources)
+        return UsersModel(model, _load(model), graphs, legend, resources)
     if isinstance(model, nn.Module):
-        import copy
-
-        return UsersModel(type(model).__name__, lambda: copy.deepcopy(model), repr(model), graphs, legend, resources)
+        return UsersModel(type(model).__name__, lambda: copy.deepcopy(model), graphs, legend, resources)
     if not callable(model):
         raise InputError("the model must be a spec, 'file.py:function', a torch module, or a function that builds one")
-    return UsersModel(getattr(model, "__name__", type(model).__name__), model, "", graphs, legend, resources)
+    return UsersModel(getattr(model, "__name__", type(model).__name__), model, graphs, legend, resources)
 
 
 @contextmanager
@@ -64,25 +66,32 @@ def users_code(what: str) -> Iterator[None]:
         raise InputError(f"{what} raised {type(error).__name__}: {error}") from error
 
 
-def _load(model: str) -> tuple[Path, Callable[..., Any]]:
+def _load(model: str) -> Any:
     file, _, function = model.rpartition(":") if not model.endswith(".py") else (model, "", "build")
     path = Path(file)
     if not path.is_file():
         raise InputError(f"{path}: No such file")
     sys.path.insert(0, str(path.resolve().parent))  # As for a script, its neighbours can be imported.
     with users_code(str(path)):
-        names = runpy.run_path(str(path), run_name="probed_model")
+        spec = importlib.util.spec_from_file_location("probed_model", path)
+        assert spec and spec.loader
+        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)  # PyG looks layers up by their module.
+        spec.loader.exec_module(module)
+    names = vars(module)
     if not callable(names.get(function)):
         raise unknown(
             f"function of {path}", function, [name for name, value in names.items() if inspect.isfunction(value)]
         )
-    return path, names[function]
+    return names[function]
 
 
 class BuiltIn:
     def __init__(self, model: Model, resources: Resources) -> None:
         self.model, self.resources = model, resources
-        self.name, self.identity = model.spec, f"{model.spec} {model.digest}"
+        self.name = model.spec
+
+    def identity(self) -> str:
+        return f"{self.model.spec} {self.model.digest}"
 
     def build(self, seed: int, outputs: int | None = None) -> nn.Module:
         return Network(replace(self.model, seed=self.model.seed + seed), outputs).to(self.resources.device)
@@ -98,20 +107,28 @@ class BuiltIn:
 
 class UsersModel:
     def __init__(
-        self,
-        name: str,
-        function: Callable[..., Any],
-        identity: str,
-        graphs: EdgeList,
-        legend: Legend,
-        resources: Resources,
+        self, name: str, function: Callable[..., Any], graphs: EdgeList, legend: Legend, resources: Resources
     ) -> None:
-        self.name, self.function, self.identity, self.device = name, function, f"{name} {identity}", resources.device
+        self.name, self.function, self.resources, self.device = name, function, resources, resources.device
         self.x = _Features(graphs.vertex_label, legend, "x")
-        self.edge_attr = _Features(graphs.edge_label, legend, "edge_attr") if graphs.edge_label.any() else None
+        self.edge_key = "edge_weight" if legend.features["edge_weight"] else "edge_attr"
+        self.edge_attr = _Features(graphs.edge_label, legend, self.edge_key) if graphs.edge_label.any() else None
+
+    def identity(self) -> str:
+        """The module's layers, the code of their `forward`, and its first weights."""
+        with torch.random.fork_rng(devices=[]):
+            module = self.build(0)
+        total = sha256(re.sub(r" at 0x\w+", "", repr(module)).encode())
+        for part in module.modules():
+            if code := getattr(type(part).forward, "__code__", None):
+                plain = [constant for constant in code.co_consts if isinstance(constant, int | float | str)]
+                total.update(code.co_code + repr((code.co_names, plain)).encode())
+        for values in module.parameters():
+            total.update(b"" if nn.parameter.is_lazy(values) else values.detach().cpu().double().numpy().tobytes())
+        return f"{self.name} {total.hexdigest()}"
 
     def build(self, seed: int, outputs: int | None = None) -> nn.Module:
-        offered = {"in_channels": self.x.rows.shape[1], "edge_dim": self.edge_attr and self.edge_attr.rows.shape[1]}
+        offered = {"in_channels": self.x.rows[0].size, "edge_dim": self.edge_attr and self.edge_attr.rows[0].size}
         accepted = inspect.signature(self.function).parameters
         given = {key: value for key, value in (offered | {"out_channels": outputs}).items() if key in accepted}
         if outputs is None and "out_channels" in accepted:
@@ -126,6 +143,8 @@ class UsersModel:
         return module.to(self.device)
 
     def arguments(self, module: nn.Module, graphs: EdgeList, dtype: torch.dtype) -> dict[str, Any]:
+        if isinstance(module, Network):
+            return {"data": module.inputs(graphs.simple(), self.resources)}
         ends = graphs.batch_ends
         mirrored = np.flatnonzero(~np.repeat(graphs.directed, graphs.edge_counts) & (ends[:, 0] != ends[:, 1]))
         arcs, edge = np.concatenate([ends, ends[mirrored, ::-1]]), np.concatenate([np.arange(len(ends)), mirrored])
@@ -136,7 +155,7 @@ class UsersModel:
             "batch": torch.from_numpy(owners(graphs.vertex_start)),
         }
         if self.edge_attr:
-            tensors["edge_attr"] = self.edge_attr.of(graphs.edge_label[edge[order]], dtype)
+            tensors[self.edge_key] = self.edge_attr.of(graphs.edge_label[edge[order]], dtype)
         parameters = inspect.signature(module.forward).parameters
         required = [name for name, p in parameters.items() if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
         if len(required) <= 1 and "edge_index" not in parameters:
@@ -147,7 +166,7 @@ class UsersModel:
         if "batch" not in parameters:
             return dict(zip(parameters, (tensors["x"], tensors["edge_index"], tensors["batch"]), strict=False))
         x, edge_index, *_ = parameters
-        optional = {"edge_attr": tensors.get("edge_attr")} if "edge_attr" in parameters else {}
+        optional = {key: tensors.get(key) for key in _EDGE_KEYS if key in parameters}
         return {x: tensors["x"], edge_index: tensors["edge_index"], "batch": tensors["batch"], **optional}
 
     def memory(self, graphs: EdgeList) -> Array:
@@ -174,8 +193,8 @@ def _pyg_batch(tensors: dict[str, Tensor], graphs: EdgeList, arc_start: Array) -
     each = []
     for graph in range(len(graphs)):
         vertices, arcs = slice(*graphs.vertex_start[graph : graph + 2]), slice(*arc_start[graph : graph + 2])
-        edge_attr = tensors["edge_attr"][arcs] if "edge_attr" in tensors else None
-        each.append(Data(tensors["x"][vertices], tensors["edge_index"][:, arcs] - int(vertices.start), edge_attr))
+        edges = {key: tensors[key][arcs] for key in _EDGE_KEYS if key in tensors}
+        each.append(Data(tensors["x"][vertices], tensors["edge_index"][:, arcs] - int(vertices.start), **edges))
     return Batch.from_data_list(each)
 
 
@@ -187,7 +206,7 @@ class _Features:
         known, listed = legend.features[feature], self.codes.tolist()
         if not self.codes.any():
             self.rows = np.ones((1, 1))
-        elif all(code in known for code in listed) and len({len(known[code]) for code in listed}) == 1:
+        elif all(code in known for code in listed) and len({known[code].shape for code in listed}) == 1:
             self.rows = np.stack([known[code] for code in listed])
         elif len(listed) > _MOST_ONE_HOT:
             raise InputError(f"{len(listed):,} distinct labels are too many for a one-hot {feature}; see --labels")

@@ -40,6 +40,9 @@ class Corpus:
             seen = {found for source in sources for found in source.attributes.get(kind, ())}
             if name is not None and name not in seen:
                 raise unknown(f"{kind} attribute", name, sorted(seen))
+            for source in sources if name is not None else ():
+                if (own := source.attributes.get(kind)) and name not in own:
+                    raise InputError(f"{source.name}: {unknown(f'{kind} attribute', str(name), sorted(own))}")
 
     @staticmethod
     def open(graphs: Any, options: ReadOptions) -> "Corpus":
@@ -47,7 +50,9 @@ class Corpus:
 
     @property
     def notes(self) -> list[str]:
-        return [note for source in self.sources for note in source.notes]
+        mixed = {True, False} <= {source.directed for source in self.sources}
+        note = "only some sources are directed, and a directed graph never equals an undirected one; see --directed"
+        return [note for source in self.sources for note in source.notes] + [note] * mixed
 
     @property
     def labels(self) -> str:

@@ -67,13 +67,13 @@ def _spooled(name: str) -> Any:
     return copy
 
 
-def _unpacked(path: Path) -> IO[bytes]:
-    stream: IO[bytes] = UNPACKERS.get(path.suffix.lower(), open)(path, "rb")
-    return stream
+def _unpacked(name: object, file: IO[bytes]) -> IO[bytes]:
+    unpack = UNPACKERS.get(PurePosixPath(str(name)).suffix.lower())
+    return unpack(file, "rb") if unpack else file
 
 
-def _read_whole(path: Path) -> bytes:
-    with _unpacked(path) as stream:
+def _read_whole(path: Path | zipfile.Path) -> bytes:
+    with path.open("rb") as file, _unpacked(path.name, file) as stream:
         if stream.seek(MAX_BYTES) == MAX_BYTES and stream.read(1):  # Seeking unpacks without keeping anything.
             raise InputError(_PAST_THE_LIMIT)
         stream.seek(0)
@@ -87,7 +87,7 @@ def _streamed(name: str, path: Path, reading: Reading, _keep_alive: Any) -> Sour
     first_state, directed = state(), reading.options.directed
 
     def shards(_copy: Any = _keep_alive) -> Iterator[Shard]:
-        with naming(name), _unpacked(path) as stream:
+        with naming(name), path.open("rb") as file, _unpacked(path.name, file) as stream:
             for block in graph6.blocks(stream, name):
                 if state() != first_state:
                     raise InputError("changed while it was being read")
@@ -112,9 +112,8 @@ def _streamed(name: str, path: Path, reading: Reading, _keep_alive: Any) -> Sour
 def _files_of(folder: Path) -> list[Path]:
     for place in (folder, folder / "raw", folder / folder.resolve().name / "raw"):
         if any(place.glob("*" + tu.MARKER)):
-            folder = place
-            break
-    return [path for path in folder.iterdir() if path.is_file()]
+            return [path for path in place.iterdir() if path.is_file()]
+    return [path for path in folder.rglob("*") if path.is_file()]
 
 
 def _read_archive(path: Path, reading: Reading) -> list[Parsed]:
@@ -124,18 +123,21 @@ def _read_archive(path: Path, reading: Reading) -> list[Parsed]:
             raise InputError(_PAST_THE_LIMIT)
         if any(member.flag_bits & 1 for member in members):
             raise InputError("is encrypted")
-        return _read_folder({member.filename: partial(archive.read, member) for member in members}, reading)
+        return _read_folder(
+            {member.filename: partial(_read_whole, zipfile.Path(archive, member.filename)) for member in members},
+            reading,
+        )
 
 
 def _read_folder(files: tu.Files, reading: Reading) -> list[Parsed]:
-    files = {name: read for name, read in files.items() if not PurePosixPath(name).name.startswith(".")}
+    files = {name: read for name, read in files.items() if not re.search(r"(^|/)\.[^./]", name)}  # Hidden ones.
     datasets = [name.removesuffix(tu.MARKER) for name in files if name.endswith(tu.MARKER)]
     if len(datasets) > 1:
         raise InputError(f"holds several TU datasets ({', '.join(sorted(datasets))}); give one at a time")
     if datasets:
         return [tu.read(files, datasets[0], reading)]
     chosen = reading.options.format and named_format(reading.options.format)
-    if chosen == "tu" or any(name.endswith("_A.txt") for name in files):
+    if chosen == "tu" or any(name.endswith(("_graph_labels.txt", "_node_labels.txt")) for name in files):
         raise InputError(f"the TU dataset's NAME{tu.MARKER} is missing")
     parts, left_out = [], []
     for name in sorted(files, key=_natural):

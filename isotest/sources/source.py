@@ -40,6 +40,7 @@ class Source:
     classes: Sequence[Any] | None = None
     names: Sequence[Any] | None = None  # Of all vertices, in order.
     labelled: tuple[bool, bool] = (False, False)  # Vertices, edges.
+    directed: bool | None = None  # Whether any graph is, where that is known before they are read.
     attributes: dict[str, set[str]] = field(default_factory=dict)
     legend: Legend = field(default_factory=Legend)
     notes: list[str] = field(default_factory=list)
@@ -70,6 +71,7 @@ def held_in_memory(name: str, parts: Sequence[Parsed], reading: Reading) -> Sour
         classes=_joined(classes) if parts and len(classes) == len(parts) else None,
         names=names,
         labelled=(bool(edges.vertex_label.any()), bool(edges.edge_label.any())),
+        directed=bool(edges.directed.any()),
         attributes=reading.seen,
         legend=reading.legend,
         notes=[f"{name}: {note}" for note in dict.fromkeys(reading.notes + notes)],

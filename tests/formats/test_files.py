@@ -64,6 +64,7 @@ def npy(array):
         ("g.csv", "weight,source,target\n1.5,a,b\n2,b,c\n\uff12,c,d\n", WEIGHTED),
         ("g.csv", 'a,"#b"\n"#b",c\nc,d\n', PATH),
         ("g.gml", 'graph [ node [ id 1 label "猫" ] ]', nx.empty_graph(1)),
+        ("g.csv", '"","V1","V2"\n"1","a","b"\n"2","b","c"\n"3","c","d"\n', PATH),
         ("g.csv", "a, b, 1.50\nb, c, 2\nc, d, 2e0\n", WEIGHTED),
         ("g.tsv", "New York\tOslo\t1.5\nOslo\tRome\t2\nRome\tBern\t2\n", WEIGHTED),
         ("g.col", "c hello\np edge 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 4\n", PATH),
@@ -123,6 +124,11 @@ def test_a_file_holds_its_graph(saved, name, content, graph):
         ("g.csv", "a;b;1 200,5\n", "is ambiguous"),
         ("g.csv", "source,target\n", "no row below its header"),
         ("g.edges", "", "holds no rows"),
+        ("g.edges", "a -> b\nb -> c\n", "'->' is no vertex name"),
+        ("g.edges", "(0, 1)\n(1, 2)\n", "'(0' is no vertex name"),
+        ("g.txt", "%%MatrixMarket matrix\n2 2 1\n2 1\n", "Matrix Market"),
+        ("g.csv", "source,target\n#ai,w\nml,x\n", "line 2: '#' may start a name"),
+        ("g.txt", "4 3\n0 1\n1 2\n2 3\n", "line 1 may count the vertices"),
         ("g.adj", "n/a,1,0\n1,0,1\n0,1,0\n", "'n/a' is not a number"),
         ("g.csv", "a;b;1,234\n", "'1,234' is ambiguous"),
         ("g.csv", "a,b\n,c\n", "line 2: a vertex name is missing"),
@@ -162,6 +168,13 @@ def test_a_bad_or_ambiguous_file_is_refused_with_the_cause(saved, name, content,
         ("g.csv", "source,target,kind,year\na,b,x,1\n", {"edge_label": "kind"}, labelled(nx.path_graph(2), edges="x")),
         ("g.edges", "0 1 {'weight': 3, 'x': 1}\n", {"edge_label": "weight"}, labelled(nx.path_graph(2), edges=[3])),
         ("g.csv", "a,b,1\nb,c,2\n", {"labels": "nodes"}, nx.path_graph(3)),
+        ("g.csv", ",u,v\n0,a,b\n1,b,c\n2,c,a\n", {"header": True}, nx.cycle_graph(3)),
+        (
+            "g.json",
+            '{"multigraph": false, "nodes": [{"id": 0}], "links": [{"source": 0, "target": 0, "key": 4}]}',
+            {"edge_label": "key"},
+            labelled(nx.Graph([(0, 0)]), edges=[4]),
+        ),
         ("g.txt", "Ch\n", {"format": "graph6"}, PATH),
         ("g.g6", "Ch\n", {"directed": True}, nx.DiGraph(PATH)),
         ("g.d6", "&AW\n", {"directed": False}, nx.path_graph(2)),
@@ -228,6 +241,29 @@ def test_a_folder_is_read_in_natural_order_with_one_choice_of_direction(saved):
     saved("f/README.txt", "about")
     folder = saved("f/g2.adj", "0 1\n1 0\n").parent
     assert same(folder, [nx.DiGraph([(0, 1), (1, 0)]), nx.DiGraph([(0, 1)])])
+
+
+def test_folders_and_archives_are_read_to_the_bottom(saved, tmp_path):
+    contents = {"g_A.txt": b"a b\n", "sub/g.g6.gz": gzip.compress(b"Ch\n"), ".git/x.txt": b"?"}
+    with zipfile.ZipFile(tmp_path / "f.zip", "w") as archive:
+        for name, content in contents.items():
+            saved(f"f/{name}", content)
+            archive.writestr(name, content)
+    assert hashes(tmp_path / "f") == hashes(tmp_path / "f.zip") == hashes(["A_", "Ch"])
+
+
+def test_gml_labels_are_never_dropped_in_silence(saved):
+    path = saved("g.gml", 'graph [ node [ id 1 label "C" ] node [ id 2 label "O" ] ]')
+    assert "read as vertex names" in isotest.compare(path, "A?", []).notes[0]
+    assert same(path, [labelled(nx.empty_graph(2), "CO")], node_label="label")
+    with pytest.raises(isotest.InputError, match="may be a name or a label"):
+        hashes(path)
+
+
+def test_a_label_column_that_one_source_spells_differently(saved):
+    paths = [saved(f"{name}.csv", f"source,target,{name}\na,b,1\n") for name in ("weights", "weight")]
+    with pytest.raises(isotest.InputError, match=r"weight\.csv: unknown edge attribute 'weights'"):
+        isotest.compare(*paths, [], edge_label="weights")
 
 
 def test_what_unpacks_past_the_limit_is_refused(saved, tmp_path, monkeypatch):

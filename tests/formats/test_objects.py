@@ -78,9 +78,16 @@ def test_attributes_must_be_chosen():
         ([(0, 1), (1, 2), (2, 3)], "must be square"),
         (Data(edge_index=BOTH_WAYS, num_nodes=2), "outside 0..1"),
         (labelled(nx.path_graph(1), [object()]), "cannot be a label"),
+        (Data(edge_index=BOTH_WAYS.T, num_nodes=3), r"shape \(2, edges\)"),
+        (Data(edge_index=BOTH_WAYS, num_nodes=3, edge_attr=torch.ones(4), edge_weight=torch.ones(4)), "choose one"),
         (["Ch", "Ch"], "exactly one graph"),
     ],
 )
 def test_what_is_not_one_graph(graph, cause):
     with pytest.raises(isotest.InputError, match=cause):
         isotest.fingerprint(graph, labels="all")
+
+
+def test_sources_that_differ_in_direction_get_a_note():
+    result = isotest.audit([MATRIX, np.triu(MATRIX)], [], against=[MATRIX])
+    assert result.leaked == [] and "only some sources are directed" in result.notes[0]

@@ -54,6 +54,15 @@ def test_floats_are_judged_against_their_noise():
     assert "stronger than 1wl" in failure(assert_no_stronger, spectrum, "1wl")[0]
 
 
+def test_floats_are_found_inside_other_values():
+    def nested(graph):
+        values = np.linalg.eigvalsh(nx.to_numpy_array(graph))
+        return len(graph), {"largest": float(values[-1])}, [values, np.arange(2)], float("inf")
+
+    assert_invariant(nested, max_examples=40)
+    assert "stronger than 1wl" in failure(assert_no_stronger, nested, "1wl")[0]
+
+
 def test_modules_are_probed():
     assert_no_stronger(SumOfDegrees(), "1wl", max_examples=15)
     assert "not invariant" in failure(assert_invariant, FirstVertex(), strategies.graphs(3, 3))[0]

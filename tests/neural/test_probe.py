@@ -7,9 +7,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric import nn as pyg
+from torch_geometric.data import Data
 
 import isotest
-from isotest.neural import rpc
+from isotest.neural import build, rpc
 from isotest.pipeline.clusters import apart_classes
 from tests.helpers import labelled, shuffled
 from tests.neural import models
@@ -139,3 +140,70 @@ def test_rpc_reports_a_control_that_fails():
             return rows + torch.rand_like(rows) / 100 + torch.arange(len(rows))[:, None] % 2
 
     assert isotest.probe_rpc(ByPosition, ["Ch", "CR"]).reliability_failures == [0]
+
+
+class Normalised(torch.nn.Module):
+    def __init__(self, layers):
+        super().__init__()
+        self.convs = torch.nn.ModuleList(pyg.GCNConv(8 if layer else 1, 8) for layer in range(layers))
+        self.norms = torch.nn.ModuleList(pyg.GraphNorm(8) for _ in range(layers))
+
+    def forward(self, x, edge_index, batch):
+        for conv, norm in zip(self.convs, self.norms, strict=True):
+            x = norm(conv(x, edge_index), batch).relu()
+        return pyg.global_add_pool(x, batch)
+
+
+@pytest.mark.parametrize("float32", [False, True])
+def test_rounding_that_a_norm_layer_magnifies_is_noise(float32):
+    assert isotest.probe(lambda: Normalised(1), ["EhEG", "EFz_"], [], float32=float32).verdicts == ["same"]
+
+
+def test_a_model_that_magnifies_rounding_is_still_invariant():
+    result = isotest.probe(lambda: Normalised(4), "@all:n=5", ["1wl"])
+    assert (result.faults, result.ladder[0].beyond) == ([], 0) and result.distinguished > 400
+
+
+@pytest.mark.parametrize("key", ["edge_attr", "edge_weight"])
+def test_a_model_gets_pyg_features_under_their_own_names_and_shapes(key):
+    class Embeds(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.atoms, self.bonds = torch.nn.Embedding(3, 4), torch.nn.Embedding(6, 4)
+
+        def forward(self, data):
+            tail = data.edge_index[0]
+            return models.pooled(self.atoms(data.x)[tail] * self.bonds(data[key]), data.batch[tail])
+
+    arcs = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
+    items = [Data(torch.tensor([0, 1, 2]), arcs, **{key: torch.tensor([1, 1, last, last])}) for last in (2, 5)]
+    assert isotest.probe(Embeds, items, []).verdicts == ["different"]
+
+
+def test_a_file_may_define_pyg_layers_and_print(cli, saved):
+    saved(
+        "own.py",
+        """
+import torch
+from torch_geometric import nn
+print("loading")
+class Conv(nn.MessagePassing):
+    def forward(self, x, edge_index, batch):
+        return nn.global_add_pool(self.propagate(edge_index, x=x) ** 2, batch)
+def build():
+    return Conv()
+""",
+    )
+    saved("two.g6", "Ch\nCs\n")
+    assert cli("probe", "own.py:build", "two.g6", "--json").json["verdicts"] == ["different"]
+
+
+def test_the_projects_own_modules_can_be_probed():
+    assert isotest.probe(build("kp-gin:k=2"), ["EhEG", "EwCW"], []).verdicts == ["different"]
+
+
+def test_rpc_does_not_resume_with_another_model_of_the_same_name(tmp_path):
+    for _ in range(2):
+        isotest.probe_rpc(lambda: Pooled(pyg.GIN, 1), ["Ch", "Cs"], out=tmp_path)
+    with pytest.raises(isotest.InputError, match="another model"):
+        isotest.probe_rpc(lambda: Pooled(pyg.GIN, 2), ["Ch", "Cs"], out=tmp_path)
