@@ -37,6 +37,10 @@ class Invariant(Spec):
         """A uint64 array [graph, 2]."""
         raise NotImplementedError
 
+    def of_rows(self, graphs: Graphs, rows: Array, resources: Resources) -> Array:
+        """The same for some of the graphs. A test that can do without a batch overrides this."""
+        return self.fingerprints(graphs.take(rows), resources)
+
     def cost(self, graphs: Graphs) -> Cost:
         raise NotImplementedError
 
@@ -83,7 +87,7 @@ class Invariant(Spec):
 
         def fill(rows: Array) -> float:
             span = slice(rows[0], rows[-1] + 1)
-            found[span] = self.fingerprints(graphs.take(rows), resources)
+            found[span] = self.of_rows(graphs, rows, resources)
             return float(cost.seconds[span].sum())
 
         for seconds in (on_all_cores if side_by_side else map)(fill, parts):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..graphs.arrays import Array
+from ..parallel import on_all_cores
 from .store import Store
 from .tables import column, table_of
 
@@ -32,10 +33,14 @@ def _by_sorting(store: Store, names: Sequence[str], count: int) -> Iterator[Arra
     shift = np.uint64(64 - min(len(shared).bit_length() + 5, 26))
     possible = np.zeros(2 ** (64 - int(shift)), bool)
     possible[shared >> shift] = True
-    for name in names:
+
+    def rows_in(name: str) -> Array:
         high = column(store.get(name), "high")
         rows = np.flatnonzero(possible.take((high >> shift).view(np.int64)))
-        yield rows[shared[np.searchsorted(shared, high[rows]).clip(max=len(shared) - 1)] == high[rows]]
+        matches: Array = shared[np.searchsorted(shared, high[rows]).clip(max=len(shared) - 1)] == high[rows]
+        return rows[matches]
+
+    return on_all_cores(rows_in, names)
 
 
 def _by_database(store: Store, names: Sequence[str]) -> Iterator[Array]:

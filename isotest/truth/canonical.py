@@ -126,9 +126,9 @@ def _small_orders(encoded: Encoded, vertices: Array, start: Array) -> list[int]:
     neighbour, bounds = encoded.neighbour[arcs].tolist(), arc_start.tolist()
     colours = encoded.colour[vertices].tolist() if encoded.colour.any() else None
     orders: list[int] = []
+    lists = [neighbour[first:last] for first, last in pairwise(bounds)]
     for first, last in pairwise(start.tolist()):
-        lists = {v - first: neighbour[bounds[v] : bounds[v + 1]] for v in range(first, last)}
-        orders += nauty_order(last - first, lists, colours and colours[first:last])
+        orders += nauty_order(last - first, dict(enumerate(lists[first:last])), colours and colours[first:last])
     return orders
 
 

@@ -57,6 +57,13 @@ def test_files_as_people_save_them(saved, content):
     assert hashes(saved("g.g6", content)) == hashes([nx.path_graph(4), nx.complete_graph(4)])
 
 
+@pytest.mark.parametrize("n", [0, 1, 2, 7, 13, 20, 21])
+@pytest.mark.parametrize("test", ["1wl", "1wl:rounds=0", "1wl:rounds=2"])
+def test_1wl_straight_from_a_file_of_one_size_is_that_of_a_batch(saved, n, test):
+    graphs = [nx.path_graph(n), *(nx.gnp_random_graph(n, seed / 70, seed) for seed in range(70))]
+    assert hashes(saved("g.g6", b"".join(map(nx.to_graph6_bytes, graphs))), test) == hashes(graphs, test)
+
+
 def test_padding_bits_are_no_edges(saved):
     assert hashes(saved("g.g6", "A`\nAO\n")) == hashes(["A_", "A?"])
 
