@@ -151,7 +151,7 @@ class Auditor:
         except TooLarge as reason:
             tally.skipped = str(reason)
             return tally
-        tally.seconds = sum(shard["seconds"] for shard in facts)
+        tally.seconds = sum(shard["seconds"] for shard in facts) + (tally.training.seconds if tally.training else 0)
         tally.device = max((shard["device"] for shard in facts), default="cpu")
         if isinstance(test, Model):
             tally.weights = test.digest

@@ -1,6 +1,7 @@
 """What `compare` and `audit` both do around a test: the time budget, and training on the input."""
 
 import shlex
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -51,6 +52,7 @@ def trained_on(model: Model, batch: GraphBatch, classes: Array, resources: Resou
     if len(np.unique(classes)) < 2:
         training.skipped = "there are no two graphs to keep apart, so it keeps its first weights"
     else:
+        began = time.perf_counter()
         resources = resources.placed(model.seconds(batch, resources) * TRAINING_PASSES)
         network.double().to(resources.device)
         order = np.argsort(class_ids(*WL().run(batch, resources).T), kind="stable")  # Look-alikes share a minibatch.
@@ -60,7 +62,7 @@ def trained_on(model: Model, batch: GraphBatch, classes: Array, resources: Resou
             for r in minibatch_rows(model, batch, resources)
         ]
         done = fit(network, Objective(), data, data, epochs=EPOCHS, patience=_PATIENCE, rate=_RATE, seed=model.seed)
-        training.epochs = done.epochs
+        training.epochs, training.seconds = done.epochs, time.perf_counter() - began
         (training.loss_before, training.distance_before), (training.loss_after, training.distance_after) = done[1:]
     model = with_weights(replace(model, train=False), network.state_dict())
     training.weights = str(model.digest)

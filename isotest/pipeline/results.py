@@ -70,6 +70,7 @@ class Training:
     graphs: int
     weights: str  # Their digest.
     epochs: int = 0
+    seconds: float = 0
     loss_before: float | None = None
     loss_after: float | None = None
     distance_before: float | None = None

@@ -197,14 +197,17 @@ class Survey:
 
     def _keep_shared(self, key: str, group: list[int], total: int) -> None:
         names = [_name("fingerprints", key, shard) for shard in group]
-        for shard, name, rows in zip(group, names, shared_rows(self.store, names, total), strict=True):
-            shared = rows_of(self.store.get(name), rows)
-            if self._finished(kept := _name("shared", key, shard)) and len(self.store.get(kept)) == len(rows):
-                continue
+        missing = {}
+        for shard, rows in zip(group, shared_rows(self.store, names, total), strict=True):
+            if not self._finished(kept := _name("shared", key, shard)) or len(self.store.get(kept)) != len(rows):
+                self.store.drop(kept)  # All that is stale goes first, so that no kill leaves it looking done.
+                missing[shard] = rows
+        for shard, rows in missing.items():
+            shared = rows_of(self.store.get(_name("fingerprints", key, shard)), rows)
             if key == self._screen and self.store.has(graphs := _name("graphs", "", shard)):
                 lines = self.store.get(graphs).take(table_of(rows=rows)["rows"])["graph6"]
                 self.store.put(_name("suspects", "", shard), table_of(index=shared["index"], graph6=lines))
-            self.store.put(kept, shared)
+            self.store.put(_name("shared", key, shard), shared)
 
 
 def _name(kind: str, key: str, shard: int) -> str:
