@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..families.exhaustive import SHARD_GRAPHS
+from ..families import exhaustive
 from ..files import check_writable
-from ..formats.graph6 import BLOCK_BYTES
+from ..formats import graph6
 from ..formats.reading import ReadOptions
 from ..invariants.registry import Tests, panel
 from ..resources import DEFAULT_TIMEOUT, Resources
@@ -72,7 +72,7 @@ def audit(
         run = None
         if out:
             inputs = [{"name": source.name, "checksum": source.checksum()} for source in corpus.sources]
-            sharding = {"block_bytes": BLOCK_BYTES, "generated_graphs": SHARD_GRAPHS}
+            sharding = {"block_bytes": graph6.BLOCK_BYTES, "generated_graphs": exhaustive.SHARD_GRAPHS}
             run = stack.enter_context(open_run(Path(out), kind="audit", inputs=inputs, sharding=sharding))
         store = stack.enter_context(Store(resources.memory, run.path, run.identity) if run else Store(resources.memory))
         survey = Survey(corpus, store, resources, stack.enter_context(connected(scheduler)))

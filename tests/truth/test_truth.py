@@ -139,7 +139,9 @@ def test_an_exact_test_settles_what_the_search_could_not():
     assert isotest.audit(graphs, ["1wl", "khop-spd"], timeout=1e-9).isomorphism_classes == 2
 
 
-def test_ctrl_c_ends_a_hard_search_and_its_worker(monkeypatch):
+def test_ctrl_c_ends_a_hard_search_and_its_worker(monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts out deaf to it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     started, search = [], worker.search
     monkeypatch.setattr(worker, "_idle", [])
     monkeypatch.setattr(
