@@ -41,9 +41,9 @@ def read(files: Files, prefix: str, reading: Reading) -> Parsed:
         return reading.legend.row_codes(found)
 
     indicator, ends = rows("graph_indicator", whole=True), rows("A", whole=True)
-    if ends is None or indicator is None:
-        raise InputError(f"{prefix}_A.txt is missing")
-    if indicator.shape[1] != 1 or (len(ends) and ends.shape[1] != 2):
+    if ends is None or indicator is None or not len(ends):
+        raise InputError(f"{prefix}_A.txt is missing or empty")
+    if indicator.shape[1] != 1 or ends.shape[1] != 2:
         raise InputError(f"{prefix}_A.txt needs two numbers a line, and {prefix}{MARKER} one")
     graph, ends = indicator[:, 0] - 1, ends.reshape(-1, 2) - 1
     classes = rows("graph_labels")
@@ -100,7 +100,7 @@ def _values(data: bytes) -> Array:
         return found
     rows = []
     for number, line in numbered_lines(data):
-        cells = [cell.strip().strip('"') for cell in re.split(r"[,;\t]", line.strip())]
+        cells = [cell.strip().strip('"').strip() for cell in re.split(r"[,;\t]", line.strip())]
         cells = line.split() if len(cells) == 1 and all(map(is_number, line.split())) else cells
         rows.append([cell_value(number, cell) for cell in cells])
         if len(cells) != len(rows[0]):

@@ -226,6 +226,8 @@ def test_tu_datasets(saved, tmp_path, layout):
         ("D_A.txt", "1, 3\n" * 6, "D_A.txt: row 1 joins vertices of two graphs"),
         ("D_A.txt", "1, 2\n" * 5 + "0, 1\n", "row 6 names a vertex outside 1..5"),
         ("D_A.txt", "1, 2\n1, x\n", "line 2: expected whole numbers"),
+        ("D_A.txt", "", "missing or empty"),
+        ("D_A.txt", '"1"," 3"\n' * 6, "joins vertices of two graphs"),
         ("D_node_labels.txt", "1\n", "has 1 rows where 5 are needed"),
         ("D_edge_labels.txt", "7\n6\n7\n6\n8\n9\n", "two different labels"),
     ],
