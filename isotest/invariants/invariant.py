@@ -44,6 +44,9 @@ class Invariant(Spec):
     def cost(self, graphs: Graphs) -> Cost:
         raise NotImplementedError
 
+    def require_fixed_weights(self) -> None:
+        """Refuse a test that would first have to be trained on the input."""
+
     def at_least(self, other: "Invariant") -> bool:
         """Whether a law says directly that this test separates every pair that the other does."""
         return self == other

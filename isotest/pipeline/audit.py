@@ -71,9 +71,8 @@ def audit(
     with ExitStack() as stack:
         run = None
         if out:
-            inputs = [{"name": source.name, "checksum": source.checksum()} for source in corpus.sources]
             sharding = {"block_bytes": graph6.BLOCK_BYTES, "generated_graphs": exhaustive.SHARD_GRAPHS}
-            run = stack.enter_context(open_run(Path(out), kind="audit", inputs=inputs, sharding=sharding))
+            run = stack.enter_context(open_run(Path(out), corpus.sources, kind="audit", sharding=sharding))
         store = stack.enter_context(Store(resources.memory, run.path, run.identity) if run else Store(resources.memory))
         survey = Survey(corpus, store, resources, stack.enter_context(connected(scheduler)))
         auditor = Auditor(survey, stack.enter_context(database(store)), len(own), pairs, run)

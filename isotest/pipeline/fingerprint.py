@@ -7,7 +7,6 @@ from .. import progress
 from ..errors import InputError
 from ..formats.reading import ReadOptions
 from ..graphs.hashing import as_hex
-from ..invariants.networks import Model
 from ..invariants.registry import parse_test
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..sources.corpus import Corpus
@@ -37,8 +36,7 @@ def fingerprints(
 ) -> Iterator[str]:
     """The fingerprint of each graph, in input order. `reading` are the options for input, such as `labels`."""
     invariant, resources = parse_test(test), Resources.of(device, memory, timeout)
-    if isinstance(invariant, Model):
-        invariant.require_fixed_weights()
+    invariant.require_fixed_weights()
     corpus = Corpus.open(graphs, ReadOptions(**reading))
     for note in corpus.notes:
         progress.listener.note(note)

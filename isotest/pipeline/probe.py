@@ -11,7 +11,6 @@ from ..formats.reading import ReadOptions
 from ..graphs.arrays import Array, class_ids
 from ..graphs.edges import EdgeList
 from ..invariants.nauty import Nauty
-from ..invariants.networks import Model
 from ..invariants.registry import EXACT_PANEL, Entry, Tests, panel
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..sources.corpus import Corpus
@@ -78,8 +77,7 @@ def probe(
         ReadOptions(**reading),
     )
     for entry in entries:
-        if isinstance(entry.test, Model):
-            entry.test.require_fixed_weights()
+        entry.test.require_fixed_weights()
     corpus = Corpus.open(graphs, options)
     edges, counts = read_all(corpus)
     categories = categories_of(corpus.sources, counts) if pairs or len(edges) == 2 else None

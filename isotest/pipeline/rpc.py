@@ -47,9 +47,8 @@ def probe_rpc(
     with ExitStack() as stack:
         run = None
         if out:
-            inputs = [{"name": source.name, "checksum": source.checksum()} for source in corpus.sources]
             run = stack.enter_context(
-                open_run(Path(out), kind="rpc", inputs=inputs, model=f"{subject.identity()} seed {seed}")
+                open_run(Path(out), corpus.sources, kind="rpc", model=f"{subject.identity()} seed {seed}")
             )
         advance = stack.enter_context(progress.listener.task("pairs", len(categories)))
         rows = []

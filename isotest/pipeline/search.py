@@ -7,7 +7,6 @@ import numpy as np
 from ..errors import InputError, TooLarge
 from ..formats import graph6
 from ..formats.reading import ReadOptions
-from ..invariants.networks import Model
 from ..invariants.registry import implies, parse_test
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..runs.database import database
@@ -39,8 +38,7 @@ def search(
     """
     weaker, stronger = parse_test(misses), parse_test(separates)
     for test in (weaker, stronger):
-        if isinstance(test, Model):
-            test.require_fixed_weights()
+        test.require_fixed_weights()
     if not 1 <= max_vertices <= (most := 32 if regular else 12):
         raise InputError(f"--max-vertices must be from 1 to {most}")
     resources = Resources.of(device, memory, timeout)
@@ -70,8 +68,8 @@ def search(
             result.exhaustive_up_to = n
     except KeyboardInterrupt:
         result.interrupted = True
-    except InputError as reason:
-        if not isinstance(reason, TooLarge):
-            raise InputError(f"no pair up to {result.exhaustive_up_to} vertices; beyond that, {reason}") from None
+    except TooLarge as reason:
         result.skipped = str(reason)
+    except InputError as reason:
+        raise InputError(f"no pair up to {result.exhaustive_up_to} vertices; beyond that, {reason}") from None
     return result

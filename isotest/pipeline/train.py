@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,6 @@ def train(
     >>> train("@csl", "kp-gin:k=4", "csl.safetensors").accuracy_after  # doctest: +SKIP
     1.0
     """
-    from dataclasses import replace
-
     from ..neural.network import Network
     from ..neural.training import Classifier, Objective, fit, minibatch
     from ..neural.weights import CLASSIFIER, save_weights, with_weights

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..files import PARTIAL, write_atomically
 from ..graphs.hashing import SCHEME
 from ..pipeline.results import SCHEMA, Audit, Rpc, from_json
+from ..sources.source import Source
 
 FORMAT = 1
 _MANIFEST, _RESULT, _LOCK = "manifest.json", "result.json", "lock"
@@ -49,9 +50,10 @@ class RunFolder:
 
 
 @contextmanager
-def open_run(path: Path, **identity: Any) -> Iterator[RunFolder]:
+def open_run(path: Path, sources: Sequence[Source], **identity: Any) -> Iterator[RunFolder]:
     """Start the run in that folder or take it up again, as its only writer."""
-    wanted = {"format": FORMAT, "scheme": SCHEME, **identity}
+    inputs = [{"name": source.name, "checksum": source.checksum()} for source in sources]
+    wanted = {"format": FORMAT, "scheme": SCHEME, "inputs": inputs, **identity}
     lock = FileLock(path / _LOCK, blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
