@@ -9,6 +9,8 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -49,6 +51,15 @@ def on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         return map(function, items)
     pool = _pool(os.getpid(), "isotest", CORES)
     return in_order(lambda item: pool.submit(function, item), items, 4 * CORES)
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Spares each piece of work the page faults for memory that the last piece has just freed.
+
+    glibc keeps twice the largest block that was ever freed, counting those of up to 32 MiB: see mallopt(3).
+    """
+    np.empty(2**25 - 2**16, np.uint8)
 
 
 def over_ranges(kernel: Callable[..., Any], count: int, work: float, *arguments: Any) -> None:

@@ -5,9 +5,11 @@ then a multiple of one power of two and below 2^53 of them, so float64 holds it 
 the sums, layers keep to +, -, *, / and max of tensors, one operation at a time, which all devices round alike.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from ..graphs.arrays import Array
 from ..kernels import grid
 from ..kernels.grid import EXPONENT, VALUE_BITS
 from .inputs import Inputs, Lookup
@@ -56,20 +58,23 @@ class CompiledFloats(Floats):
     rounding = grid.UNROUNDED
 
     def linear(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        each = weight.view(-1, *weight.shape[-2:])
-        rows = x.contiguous().view(len(x), len(each), x.shape[-1])
-        result = grid.linear(rows.numpy(), each.numpy(), bias.view(-1).numpy(), self.rounding)
-        return torch.from_numpy(result).view(*x.shape[:-1], weight.shape[-1])
+        each = weight.numpy().reshape(-1, *weight.shape[-2:])
+        rows = _array(x).reshape(len(x), len(each), x.shape[-1])
+        result = grid.linear(rows, each, bias.numpy().ravel(), self.rounding)
+        return torch.from_numpy(result.reshape(*x.shape[:-1], weight.shape[-1]))
 
     def messages(self, states: Tensor, sender: Tensor, arcs: Lookup) -> Tensor:
-        return torch.from_numpy(grid.messages(*(values.contiguous().numpy() for values in (states, sender, *arcs))))
+        return torch.from_numpy(grid.messages(*map(_array, (states, sender, *arcs))))
 
     def hop_sums(self, messages: Tensor, inputs: Inputs) -> Tensor:
         runs = inputs.messages.heard.index.numpy(), inputs.messages.heard.start.numpy()
-        sums = grid.sum_runs(
-            messages.contiguous().numpy(), inputs.messages.graph.numpy(), inputs.graphs, *runs, self.rounding
-        )
-        return torch.from_numpy(sums).view(inputs.vertices, inputs.k, messages.shape[1])
+        sums = grid.sum_runs(_array(messages), inputs.messages.graph.numpy(), inputs.graphs, *runs, self.rounding)
+        return torch.from_numpy(sums.reshape(inputs.vertices, inputs.k, messages.shape[1]))
+
+
+def _array(values: Tensor) -> Array:
+    """Shapes are changed in NumPy, since even a view in torch hands the GIL to another thread."""
+    return np.ascontiguousarray(values.numpy())
 
 
 class CompiledGrid(CompiledFloats, Grid):

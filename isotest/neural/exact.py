@@ -1,6 +1,7 @@
 """A network as a hash: its embedding on the grid, where relabelling a graph cannot change a bit."""
 
 from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 import torch
@@ -14,14 +15,21 @@ from ..kernels.grid import CHANNELS
 from ..parallel import on_device_thread
 from ..resources import Resources
 from .arithmetic import WEIGHT_BITS, CompiledGrid, Grid, snapped
-from .arrays import HopArrays, hop_arrays
+from .inputs import Inputs
 from .models import Model
 from .network import Network
+
+_building = Lock()
+
+
+def snapped_network(model: Model, device: str) -> Network:
+    with _building:  # Or each thread would build its own, and the memory budget counts one.
+        return _snapped_network(model, device)
 
 
 @lru_cache(maxsize=4)
 @torch.no_grad()
-def snapped_network(model: Model, device: str) -> Network:
+def _snapped_network(model: Model, device: str) -> Network:
     network = Network(model).double().requires_grad_(False)
     for name, values in network.named_parameters():
         if name.endswith("weight"):
@@ -30,17 +38,16 @@ def snapped_network(model: Model, device: str) -> Network:
 
 
 def exact_fingerprints(model: Model, batch: GraphBatch, resources: Resources) -> Array:
-    work = model, hop_arrays(batch, model.recipe, resources), len(batch), resources
+    network = snapped_network(model, resources.device)
+    work = network, network.inputs(batch, resources).prepared(), resources
     rows = on_device_thread(_embeddings, *work) if resources.tensors else _embeddings(*work)
     # The vertex count stays out, so that the verdict is the network's alone.
     return seal(row_hashes(rows), np.zeros(len(batch), np.int64), batch.directed)
 
 
 @torch.inference_mode()
-def _embeddings(model: Model, arrays: HopArrays, graphs: int, resources: Resources) -> torch.Tensor:
-    network = snapped_network(model, resources.device)
-    arithmetic = CompiledGrid() if suits_kernels(model, resources) else Grid()
-    rows: torch.Tensor = network(network.inputs_from(arrays, graphs), arithmetic)
+def _embeddings(network: Network, inputs: Inputs, resources: Resources) -> torch.Tensor:
+    rows: torch.Tensor = network(inputs, CompiledGrid() if suits_kernels(network.model, resources) else Grid())
     return rows.cpu()
 
 

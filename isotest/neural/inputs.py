@@ -56,6 +56,11 @@ class Inputs:
         self.k, self.vertices = self.model.recipe.hops.k, len(self.arrays.graph_of)
         self.graph_of = self.tensor(self.arrays.graph_of)
 
+    def prepared(self) -> "Inputs":
+        """With the costly parts made that every network on the grid reads."""
+        _ = self.labels, self.messages, self.descriptions if len(self.arrays.description_code) else None
+        return self
+
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.device)
 

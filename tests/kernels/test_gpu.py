@@ -191,6 +191,7 @@ def interpret_the_kernels():
         ("refine", "khop-gd:rounds=2", 70),
         ("configuration_counts", "kp-spd:k=2", 17),
         ("triple_products", "3fwl", 17),
+        ("salted", "2fwl", 17),
     ):
         with patch.object(fused, name, wraps=getattr(fused, name)) as kernel:
             assert agrees(spec, tensors, most) and kernel.called, spec
@@ -207,6 +208,7 @@ def compile_the_kernels():
     for kernel, pointers, constants in (
         (fused.refine_kernel, 5, {"TOGETHER": 8, "SIDE": 16}),
         (fused.configuration_kernel, 3, {"SIDE": 64}),
+        (fused.salted_kernel, 2, {"SALT": 2**64 - 1, "TILE": 2048}),
         (fused.triple_kernel, 4, {"DEEP": 8, "SIDE": 16}),
     ):
         signature = {

@@ -59,7 +59,8 @@ def working_kernels(device: str) -> Any:
 
 def tuple_backend(resources: Resources) -> TensorTuples:
     fused = _fused(resources)
-    return TensorTuples(resources.device, fused.triple_products) if fused else TensorTuples(resources.device)
+    kernels = (fused.triple_products, fused.salted) if fused else ()
+    return TensorTuples(resources.device, *kernels)
 
 
 def vertex_fingerprints(

@@ -51,6 +51,14 @@ def triple_products(without_u: Tensor, without_v: Tensor, without_x: Tensor) -> 
     return total
 
 
+def salted(values: Tensor, salt: int) -> Tensor:
+    hashes = values.new_empty(values.shape)
+    salted_kernel[(triton.cdiv(values.numel(), _TILE),)](
+        values.contiguous(), hashes, values.numel(), salt % 2**64, _TILE
+    )
+    return hashes
+
+
 @triton.jit
 def _word(value: tl.constexpr) -> tl.tensor:
     return tl.full((), value, tl.uint64)
@@ -145,6 +153,15 @@ def configuration_kernel(
         layer = reached ^ (reached & seen)
         seen |= layer
     tl.store(out + SHELL_EDGES, (tl.sum(shell_arcs, axis=0) >> 1).to(tl.int64))
+
+
+@triton.jit
+def salted_kernel(
+    values: tl.tensor, hashes: tl.tensor, count: tl.tensor, SALT: tl.constexpr, TILE: tl.constexpr
+) -> None:
+    at = tl.program_id(0).to(tl.int64) * TILE + tl.arange(0, TILE)
+    mixed = _mix(_load(values + at, at < count) ^ _word(SALT))
+    tl.store(hashes + at, mixed.to(tl.int64, bitcast=True), mask=at < count)
 
 
 @triton.jit

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ...graphs.arrays import Array
 from ..tuples import FIRST, LANE_BITS, LANES, SECOND, THIRD
-from .words import ORDER, count_classes, join, lane_sums, mix, signed, to_device, to_words
+from . import words
+from .words import ORDER, count_classes, lane_sums, signed, to_device, to_words
 
 
 def triple_products(without_u: Tensor, without_v: Tensor, without_x: Tensor) -> Tensor:
@@ -17,11 +18,6 @@ def triple_products(without_u: Tensor, without_v: Tensor, without_x: Tensor) -> 
     for w in range(total.shape[1]):
         total += without_u[:, None, w, :, :] * without_v[:, :, None, w, :] * without_x[:, :, :, w, None]
     return total
-
-
-def _hashed(values: Tensor, mask: Tensor | None, place: np.uint64) -> Tensor:
-    words = mix(values ^ signed(place))
-    return words if mask is None else words * mask
 
 
 def _lane(words: Tensor, lane: int) -> Tensor:
@@ -32,30 +28,36 @@ def _lane(words: Tensor, lane: int) -> Tensor:
 class TensorTuples:
     device: str
     products: Callable[[Tensor, Tensor, Tensor], Tensor] = triple_products
+    salted: Callable[[Tensor, int], Tensor] = words.salted
 
     def start(self, pairs: Array, order: int) -> Tensor:
         colours = to_device(pairs, self.device)
-        return (
-            colours
-            if order == 2
-            else join(join(colours[:, :, :, None], colours[:, :, None, :]), colours[:, None, :, :])
-        )
+        if order == 2:
+            return colours
+        with_two = self._mixed_in(self.salted(colours, 0)[:, :, :, None], colours[:, :, None, :])
+        return self._mixed_in(self.salted(with_two, 0), colours[:, None, :, :])
 
     def product(self, first: tuple[Tensor, Tensor | None], second: tuple[Tensor, Tensor | None]) -> list[Tensor]:
         """In float64, which the matrix units take and which is exact here."""
-        left, right = _hashed(*first, FIRST), _hashed(*second, SECOND)
+        left, right = self._hashed(*first, FIRST), self._hashed(*second, SECOND)
         return [_lane(left, lane) @ _lane(right, lane) for lane in range(LANES)]
 
     def absorb(self, colours: Tensor, product: list[Tensor]) -> Tensor:
         for lane in product:
-            colours = mix(colours * ORDER + lane.long())
+            colours = self._mixed_in(colours, lane.long())
         return colours
 
     def step_triples(self, colours: Tensor) -> Tensor:
-        return mix(
-            colours * ORDER + self.products(*(_hashed(colours, None, place) for place in (FIRST, SECOND, THIRD)))
-        )
+        heard = self.products(*(self._hashed(colours, None, place) for place in (FIRST, SECOND, THIRD)))
+        return self._mixed_in(colours, heard)
 
     def summary(self, colours: Tensor) -> tuple[Array, Array]:
         flat = colours.flatten(1)
-        return count_classes(flat).cpu().numpy(), to_words(lane_sums(flat))
+        return count_classes(flat).cpu().numpy(), to_words(lane_sums(flat, self.salted))
+
+    def _hashed(self, values: Tensor, mask: Tensor | None, place: np.uint64) -> Tensor:
+        hashes = self.salted(values, signed(place))
+        return hashes if mask is None else hashes * mask
+
+    def _mixed_in(self, colours: Tensor, heard: Tensor) -> Tensor:
+        return self.salted(heard.add(colours, alpha=ORDER), 0)

@@ -1,5 +1,7 @@
 """The hashing of `graphs.hashing` on int64 tensors, whose sums and products wrap as those of uint64 do."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -41,8 +43,12 @@ def join(a: Tensor, b: Tensor) -> Tensor:
     return mix(mix(a) * ORDER + b)
 
 
-def lane_sums(colours: Tensor) -> Tensor:
-    return torch.stack([mix(colours ^ HIGH_LANE).sum(dim=1), mix(colours ^ LOW_LANE).sum(dim=1)], dim=1)
+def salted(x: Tensor, salt: int) -> Tensor:
+    return mix(x ^ salt)
+
+
+def lane_sums(colours: Tensor, salted: Callable[[Tensor, int], Tensor] = salted) -> Tensor:
+    return torch.stack([salted(colours, lane).sum(dim=1) for lane in (HIGH_LANE, LOW_LANE)], dim=1)
 
 
 def count_classes(colours: Tensor) -> Tensor:
