@@ -46,6 +46,26 @@ def _past_header(data: Array, at: int) -> int:
     return at
 
 
+@inline
+def _scan_alike(data: Array, at: int, n: int, table: Array, count: int) -> tuple[int, int]:
+    """Go through the plain graph6 lines of n vertices that follow. Knowing their length saves most decisions."""
+    bits = n * (n - 1) // 2
+    length, last_bits = 1 + (bits + 5) // 6, 63 << (-bits % 6) & 63
+    while at + length < len(data) and data[np.uint64(at)] == n + _LOW and data[np.uint64(at + length)] == 10:
+        ones = seen = value = 0
+        for place in range(np.uint64(at + 1), np.uint64(at + length)):
+            value = data[place] - _LOW
+            ones, seen = ones + _ones(value), seen | value
+        if not 0 <= seen <= 63:
+            break
+        column = np.uint64(count)
+        table[KIND, column], table[VERTICES, column] = GRAPH6, n
+        table[ONES, column] = ones - _ones(value & ~last_bits)
+        table[BODY, column], table[END, column] = at + 1, at + length
+        count, at = count + 1, at + length + 1
+    return count, at
+
+
 @kernel
 def scan(data: Array, most_vertices: int, table: Array) -> tuple[int, int, int, int]:
     """Find the graphs in `data`. Returns their number, a fault, its position, and the vertex count that it concerns."""
@@ -100,6 +120,8 @@ def scan(data: Array, most_vertices: int, table: Array) -> tuple[int, int, int, 
         table[BODY, count], table[END, count] = at, end
         count += 1
         at = after + 1
+        if kind == GRAPH6 and n < _HIGH - _LOW:
+            count, at = _scan_alike(data, at, n, table, count)
     return count, FINE, 0, 0
 
 

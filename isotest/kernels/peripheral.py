@@ -37,9 +37,10 @@ def peripheral_counts(batch: GraphBatch, hops: Hops, counting: Counting) -> Arra
 @kernel
 def row_codes(counts: Array) -> Array:
     codes = np.zeros(len(counts), np.uint64)
-    for row in range(len(counts)):
+    for first in range(0, len(counts), WORD):  # Rows side by side, so that no hash waits for the one before.
         for column in range(counts.shape[1]):
-            codes[row] = join(codes[row], counts[row, column])
+            for row in range(np.uint64(first), np.uint64(min(first + WORD, len(counts)))):
+                codes[row] = join(codes[row], counts[row, column])
     return codes
 
 

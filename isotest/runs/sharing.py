@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..graphs.arrays import Array
+from ..kernels.repeats import add_keys, empty_filter, perhaps_repeated
 from ..parallel import on_all_cores
 from .store import Store
 from .tables import column, table_of
 
-_BYTES_A_ROW = 10
+_BYTES_A_ROW = 24  # If every row is shared.
 
 
 def shared_rows(store: Store, names: Sequence[str], count: int) -> Iterator[Array]:
@@ -19,28 +20,37 @@ def shared_rows(store: Store, names: Sequence[str], count: int) -> Iterator[Arra
 
 
 def _by_sorting(store: Store, names: Sequence[str], count: int) -> Iterator[Array]:
-    keys, filled = np.empty(count, np.uint64), 0
+    candidates = _perhaps_shared(store, names, count)
+    shared = _repeated(np.concatenate([np.empty(0, np.uint64), *(high for _, high in candidates)]))
+
+    def confirmed(candidate: tuple[Array, Array]) -> Array:
+        rows, high = candidate
+        matches = shared.take(np.searchsorted(shared, high), mode="clip") == high if len(shared) else slice(0)
+        return rows[matches].astype(np.int64)
+
+    return on_all_cores(confirmed, candidates)
+
+
+def _perhaps_shared(store: Store, names: Sequence[str], count: int) -> list[tuple[Array, Array]]:
+    """For each table, rows and their keys. Most keys are alone, and a filter turns nearly all of those away."""
+    seen = empty_filter(count)
     for name in names:
+        add_keys(seen, column(store.get(name), "high"))
+
+    def rows_in(name: str) -> tuple[Array, Array]:
         high = column(store.get(name), "high")
-        keys[filled : filled + len(high)] = high
-        filled += len(high)
+        rows = np.flatnonzero(perhaps_repeated(seen, high))
+        return rows.astype(np.uint32), high[rows]
+
+    return list(on_all_cores(rows_in, names))
+
+
+def _repeated(keys: Array) -> Array:
     keys.sort()
     again = keys[1:] == keys[:-1]
     again[1:] &= ~again[:-1]
-    shared = keys[1:][again]
-    del keys, again
-    # A table of leading bits turns most rows away before the search.
-    shift = np.uint64(64 - min(len(shared).bit_length() + 5, 26))
-    possible = np.zeros(2 ** (64 - int(shift)), bool)
-    possible[shared >> shift] = True
-
-    def rows_in(name: str) -> Array:
-        high = column(store.get(name), "high")
-        rows = np.flatnonzero(possible.take((high >> shift).view(np.int64)))
-        matches: Array = shared[np.searchsorted(shared, high[rows]).clip(max=len(shared) - 1)] == high[rows]
-        return rows[matches]
-
-    return on_all_cores(rows_in, names)
+    once_each: Array = keys[1:][again]
+    return once_each
 
 
 def _by_database(store: Store, names: Sequence[str]) -> Iterator[Array]:

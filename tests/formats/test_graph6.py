@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import isotest
 from isotest import strategies
 from isotest.formats import graph6
+from isotest.kernels.graph6 import KIND, ONES, VERTICES
 from tests.helpers import edge_list, hashes
 
 
@@ -68,6 +69,24 @@ def test_padding_bits_are_no_edges(saved):
     assert hashes(saved("g.g6", "A`\nAO\n")) == hashes(["A_", "A?"])
 
 
+@given(
+    st.lists(st.sampled_from(["?", "@", "A_", "A`", "AO", "Ch", "C~", "D~~", "DQc", ":An", ";n", "&AO", "D~", "D\n~"]))
+)
+def test_a_run_of_equally_long_lines_is_scanned_like_any_other(lines):
+    def scanned(ending):
+        try:
+            return (
+                graph6.Block("".join(line + ending for line in lines).encode())
+                .load()
+                .table[[KIND, VERTICES, ONES]]
+                .tolist()
+            )
+        except isotest.InputError as error:
+            return str(error)
+
+    assert scanned("\n") == scanned("\r")
+
+
 def test_incremental_lines_toggle_edges_also_across_blocks(saved, monkeypatch):
     change = ";" + nx.to_sparse6_bytes(nx.path_graph(4), header=False).decode()[2:]
     path = saved("g.s6", f":CcKI\n{change};\n{change}" * 40)
@@ -76,10 +95,12 @@ def test_incremental_lines_toggle_edges_also_across_blocks(saved, monkeypatch):
     assert hashes(path) == hashes([whole, rest, rest, whole] * 40)
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         (b"C1", "illegal byte 49 ('1')"),
+        (b"C\x7f", "illegal byte 127"),
         (b"Ch Ch", "illegal byte 32"),
         ("Ch".encode("utf-16"), "UTF-16"),
         (b"E?", "6 vertices need exactly 3 characters"),
@@ -91,10 +112,10 @@ def test_incremental_lines_toggle_edges_also_across_blocks(saved, monkeypatch):
         (b"&@_\n;", "needs an undirected graph before it"),
     ],
 )
-def test_a_bad_line_is_named_with_its_cause(saved, monkeypatch, line, cause):
+def test_a_bad_line_is_named_with_its_cause(saved, monkeypatch, line, cause, ending):
     monkeypatch.setattr(graph6, "BLOCK_BYTES", 64)
     with pytest.raises(isotest.InputError) as caught:
-        hashes(saved("bad.g6", b"Ch\r\n" * 100 + line + b"\nCh\n"))
+        hashes(saved("bad.g6", (b"Ch" + ending) * 100 + line + b"\nCh\n"))
     assert f"bad.g6: line {101 + line.count(10)}: " in str(caught.value) and cause in str(caught.value)
 
 
