@@ -1,5 +1,6 @@
 """Threads for kernels that release the GIL."""
 
+import math
 import os
 import threading
 from collections import deque
@@ -15,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_MOST_GROWTH = 16
 _thread = threading.local()
 
 
@@ -51,6 +53,15 @@ def on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         return map(function, items)
     pool = _pool(os.getpid(), "isotest", CORES)
     return in_order(lambda item: pool.submit(function, item), items, 4 * CORES)
+
+
+def piece_size(usual: float, total: float, room: float = math.inf) -> float:
+    """How much of the `total` work to hand to a thread at once: more than is `usual` on many cores, if there is `room`.
+
+    Between kernels the threads take turns with the GIL, so the more of them there are, the longer each kernel must run.
+    """
+    share = total if getattr(_thread, "in_pool", False) else total / (2 * CORES)
+    return max(usual, min(usual * min(CORES // 2, _MOST_GROWTH), share, room))
 
 
 @cache

@@ -12,7 +12,7 @@ from ..graphs.batch import GraphBatch
 from ..graphs.hashing import join, mix, salt
 from ..kernels.bits import seal
 from ..memo import NO_MEMO
-from ..parallel import on_all_cores
+from ..parallel import on_all_cores, piece_size
 from ..resources import Resources
 from ..truth.orbits import vertex_orbits
 from .featured import Featured
@@ -65,7 +65,7 @@ class Marking:
                 copies = with_marks(copies, copies.batch.vertex_start[:-1] + own[:, depth], depth)
             return self._below(copies, marks.shape[1], own[:, -1], cost.seconds[graph], cost.memory[graph])
 
-        parts = list(pieces(cost.memory[batch.graph_of[marks[:, 0]]], _AT_ONCE))
+        parts = self._pieces(cost.memory[batch.graph_of[marks[:, 0]]])
         each = on_all_cores if self.resources.fits_every_core(cost.memory) else map
         return np.concatenate([np.empty((0, *self.shape), np.uint64), *each(of_copies, parts)])
 
@@ -85,9 +85,8 @@ class Marking:
             weighted: Array = mix(found) * weight[vertices].astype(np.uint64).reshape(-1, *(1 for _ in self.shape))
             return weighted
 
-        budget = min(_AT_ONCE_ON_GPU, self.resources.memory // 2) if self.resources.tensors else _AT_ONCE
         copy_memory = np.maximum(memory * self.share, _BYTES_AN_ITEM * (batch.vertex_counts + batch.edge_counts))
-        parts = [chosen[part] for part in pieces(copy_memory[batch.graph_of[chosen]], budget)]
+        parts = [chosen[part] for part in self._pieces(copy_memory[batch.graph_of[chosen]])]
         each = on_all_cores if self.resources.fits_every_core(memory) else map
         sums = np.zeros((len(batch), *self.shape), np.uint64)
         for vertices, found in zip(parts, each(of_copies, parts), strict=True):
@@ -95,6 +94,13 @@ class Marking:
         repeats = int(np.prod(self.shape)) // 2
         sizes = np.repeat(batch.vertex_counts, repeats), np.repeat(batch.directed, repeats)
         return seal(sums.reshape(-1, 2), *sizes).reshape(sums.shape)
+
+    def _pieces(self, memory: Array) -> list[Array]:
+        """Of copies that each take this much. Every mark holds a piece at once."""
+        if self.resources.tensors:
+            return list(pieces(memory, min(_AT_ONCE_ON_GPU, self.resources.memory // 2)))
+        room = self.resources.memory_a_core / (1 + len(self.plan.marks))
+        return list(pieces(memory, piece_size(_AT_ONCE, memory.sum(), room)))
 
     def _orbits(self, batch: GraphBatch, seconds: Array) -> Array:
         """For each vertex, the first of its orbit. Without a search, each is its own."""

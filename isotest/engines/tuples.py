@@ -10,7 +10,7 @@ from ..graphs.arrays import Array, by_value, pieces
 from ..graphs.hashing import join, mix, salt
 from ..kernels.bits import seal
 from ..kernels.tuples import CompiledTuples, TupleBackend, add_labels
-from ..parallel import on_all_cores
+from ..parallel import on_all_cores, piece_size
 from ..resources import Resources
 from .featured import Featured
 from .plan import FOLKLORE, Link, Tuples
@@ -21,7 +21,8 @@ _IN_CACHE = 2**22  # Bytes.
 
 
 def fingerprints(colouring: Tuples, graphs: Featured, rounds: int, resources: Resources) -> Array:
-    memory, budget = colouring.cost(graphs.batch).memory, resources.memory if resources.tensors else _IN_CACHE
+    memory = colouring.cost(graphs.batch).memory
+    budget = resources.memory if resources.tensors else piece_size(_IN_CACHE, memory.sum(), resources.memory_a_core)
     parts = [rows[part] for rows in by_value(graphs.batch.vertex_counts) for part in pieces(memory[rows], budget)]
     found = np.empty((len(graphs.batch), 2), np.uint64)
 

@@ -42,6 +42,7 @@ class Pacing(NamedTuple):
     items: int = 2**15  # Vertices and edges at a time. Tests that agree on this can share their work.
     memory: int = 2**26  # Bytes at a time, by its cost.
     side_by_side: bool = True  # Whether pieces may run on several threads.
+    spreads_itself: bool = False  # One piece can keep every core busy, though many even ones do so better.
     suits_gpu: bool = False
     feeds_gpu: bool = False  # On a GPU, much of its work is still the CPU's.
     trifle: int = 0  # One graph with fewer vertices and edges is done sooner than its cost is estimated.

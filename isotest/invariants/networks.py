@@ -10,7 +10,6 @@ from ..graphs.batch import GraphBatch, Graphs
 from ..graphs.cost import Cost
 from ..graphs.items import Items
 from ..neural.models import Model
-from ..parallel import reuse_freed_memory
 from ..resources import Resources
 from .invariant import Invariant, Law, Pacing, at_most
 
@@ -57,7 +56,6 @@ class NetworkTest(Invariant):
     def on_every_core(self) -> Iterator[None]:
         import torch
 
-        reuse_freed_memory()
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:

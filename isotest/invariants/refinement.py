@@ -87,7 +87,7 @@ class Refinement(Invariant):
         usual = Pacing(suits_gpu=self.plan.suits_gpu)
         if hashed.is_plain(self.plan):  # It is so quick that the handing over would show.
             return usual._replace(items=2**20, trifle=2**12)
-        return usual._replace(side_by_side=not self.plan.marks)  # Marked copies take every core themselves.
+        return usual._replace(spreads_itself=bool(self.plan.marks))
 
     @property
     def is_proof(self) -> bool:

@@ -16,7 +16,7 @@ from ..graphs.batch import GraphBatch, Graphs
 from ..graphs.cost import Cost
 from ..graphs.items import GRAPHS, Items
 from ..memo import Memo
-from ..parallel import on_all_cores
+from ..parallel import CORES, on_all_cores, piece_size, reuse_freed_memory
 from ..progress import Advance, ignore
 from ..resources import Resources
 from ..words import byte_size, duration
@@ -28,6 +28,8 @@ BUDGET_SECONDS = 60  # A test of the default panel that is estimated to take lon
 _ASSUMED_GPU_GAIN = 10
 _GPU_PIECE_BYTES = 2**32
 _MEMO_BYTES = 2**29
+_REUSED_BYTES = 2**27  # By a piece's cost. The memory of larger ones goes back to the system each time.
+_QUICK_SECONDS = 1e-3  # A piece of such graphs ends soon enough after Ctrl-C.
 _ONLY_ROW = np.zeros(1, np.int64)
 _ITEM_SECONDS, _ITEM_BYTES = 2e-7, 200  # For each vertex, edge or pair.
 
@@ -98,18 +100,29 @@ def run(
             return in_halves_if_need_be(test, graphs, rows, placed, resources)
         return test.of_rows(graphs, rows, placed)
 
-    # For a GPU too, if pieces are prepared on the CPU: the card then need not wait for one core.
-    threads = test.pacing.feeds_gpu if placed.tensors else test.pacing.side_by_side
-    side_by_side = threads and bool(cost.memory.max(initial=0) <= placed.memory_a_core)
     parts, total = list(_pieces(test, graphs, cost, placed)), float(cost.seconds.sum())
+    shares = [float(cost.seconds[rows[0] : rows[-1] + 1].sum()) / total if total else 0 for rows in parts]
+    side_by_side = _go_side_by_side(test, cost, shares, placed)
+    if len(parts) > 1:
+        reuse_freed_memory()
     with test.on_every_core() if side_by_side else nullcontext():
-        for rows, piece in zip(parts, (on_all_cores if side_by_side else map)(of_piece, parts), strict=True):
+        for share, piece in zip(shares, (on_all_cores if side_by_side else map)(of_piece, parts), strict=True):
             found[filled : filled + len(piece)] = piece
             filled += len(piece)
-            advance(float(cost.seconds[rows[0] : rows[-1] + 1].sum()) / total if total else 0)
+            advance(share)
     if placed.tensors and len(graphs):
         check_against_cpu(test, graphs, found, cost, placed)
     return Run(found[:filled], placed.device)
+
+
+def _go_side_by_side(test: Invariant, cost: Cost, shares: list[float], placed: Resources) -> bool:
+    if cost.memory.max(initial=0) > placed.memory_a_core:
+        return False
+    if placed.tensors:
+        return test.pacing.feeds_gpu  # The card then need not wait for one core.
+    if test.pacing.spreads_itself:
+        return max(shares, default=0) <= 1 / CORES and cost.seconds.max(initial=0) < _QUICK_SECONDS
+    return test.pacing.side_by_side
 
 
 def _is_a_trifle(test: Invariant, graphs: Graphs, resources: Resources) -> bool:
@@ -164,12 +177,13 @@ def separation(test: Invariant, pair: GraphBatch, resources: Resources) -> Separ
 
 def _pieces(test: Invariant, graphs: Graphs, cost: Cost, resources: Resources) -> Iterator[Array]:
     if resources.tensors:
-        budget = resources.memory_a_core if test.pacing.feeds_gpu else resources.memory
-        yield from pieces(cost.memory, min(_GPU_PIECE_BYTES, budget))
+        room = resources.memory_a_core if test.pacing.feeds_gpu else resources.memory
+        yield from pieces(cost.memory, min(_GPU_PIECE_BYTES, room))
     elif len(graphs) == 1:
         yield _ONLY_ROW
     else:
-        budget = min(test.pacing.memory, resources.memory_a_core)
-        for rows in pieces(1 + graphs.vertex_counts + graphs.edge_counts, test.pacing.items):
+        sizes = 1 + graphs.vertex_counts + graphs.edge_counts
+        budget = min(piece_size(test.pacing.memory, cost.memory.sum(), _REUSED_BYTES), resources.memory_a_core)
+        for rows in pieces(sizes, piece_size(test.pacing.items, sizes.sum())):
             memory = cost.memory[rows[0] : rows[-1] + 1]
             yield from [rows] if memory.sum() <= budget else (rows[part] for part in pieces(memory, budget))

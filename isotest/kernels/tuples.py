@@ -6,7 +6,7 @@ import numpy as np
 
 from ..graphs.arrays import Array
 from ..graphs.hashing import ORDER, salt
-from ..parallel import over_ranges
+from ..parallel import CORES, over_ranges
 from .bits import ZERO, count_distinct, join, lane_sums, mix, table_size
 from .jit import inline, kernel
 from .vectors import WIDTH, add_product, load, spread, store, times
@@ -14,6 +14,8 @@ from .vectors import WIDTH, add_product, load, spread, store, times
 # A hash is cut into three signed 21-bit factors, so a sum of 2^13 products is below 2^53 and exact in float64.
 LANES, LANE_BITS, MOST_VERTICES = 3, 21, 2**13
 FIRST, SECOND, THIRD = map(salt, ("first place", "second place", "third place"))
+_MANY_CORES, _SMALL, _FEW = 8, 24, 2  # Cores, vertices and graphs.
+_WORTH_A_CALL = 2**21  # Products.
 
 
 class TupleBackend(Protocol):
@@ -41,7 +43,8 @@ class CompiledTuples:
         return triples
 
     def product(self, first: tuple[Array, Array | None], second: tuple[Array, Array | None]) -> Array:
-        product: Array = np.matmul(_in_lanes(*first, FIRST), _in_lanes(*second, SECOND))
+        left, right = _in_lanes(*first, FIRST), _in_lanes(*second, SECOND)
+        product: Array = (_small_products if _suits_own_products(left) else np.matmul)(left, right)
         return product
 
     def absorb(self, colours: Array, product: Array) -> Array:
@@ -58,8 +61,13 @@ class CompiledTuples:
         return classes, sums
 
 
+def _suits_own_products(factors: Array) -> bool:
+    """OpenBLAS takes one lock for every product, so threads that multiply many small matrices stand in line."""
+    return bool(CORES >= _MANY_CORES and factors.shape[-1] <= _SMALL and factors.shape[1] > _FEW)
+
+
 def _in_lanes(values: Array, mask: Array | None, place: np.uint64) -> Array:
-    factors = np.empty((LANES, *values.shape))
+    factors = np.empty(LANES * values.size + WIDTH)[:-WIDTH].reshape(LANES, *values.shape)  # Padded for vectors.
     over_ranges(_factors, values.size, values.size, values.reshape(-1), place, factors.reshape(LANES, -1))
     if mask is not None:
         factors *= mask
@@ -71,6 +79,9 @@ def _step_triples(colours: Array) -> Array:
     blocks = -(-n // WIDTH)
     # Each factor with w running fastest, two of them for eight x at a time. Padding is zero, and adds nothing.
     factors = (*np.zeros((2, blocks, n + 3, n, WIDTH), np.uint64), np.zeros((n + 1, n + 3, n), np.uint64))
+    if n**4 < _WORTH_A_CALL:
+        _step_each(colours, *factors)
+        return colours
     for graph in colours:
         over_ranges(_lay_out, n, n**3, graph, *factors)
         over_ranges(_triple_products, blocks, n**4 / WIDTH, graph, *factors)
@@ -119,12 +130,38 @@ def _factors(first: int, last: int, values: Array, place: np.uint64, factors: Ar
 
 
 @kernel
+def _small_products(left: Array, right: Array) -> Array:
+    """A row's last vector runs over into the next row, which is written after it. `right` must be padded."""
+    n, lane = left.shape[-1], left.size // LANES
+    factor, product = left.reshape(left.size), np.empty((LANES, lane + WIDTH))
+    for matrix in range(0, lane, n * n):
+        for row in range(matrix, matrix + n * n, n):
+            for v in range(0, n, WIDTH):
+                a = b = c = spread(0.0)
+                for w in range(n):
+                    at, below = row + w, matrix + w * n + v
+                    a = add_product(a, spread(factor[np.uint64(at)]), load(right, below))
+                    b = add_product(b, spread(factor[np.uint64(lane + at)]), load(right, lane + below))
+                    c = add_product(c, spread(factor[np.uint64(2 * lane + at)]), load(right, 2 * lane + below))
+                for place, total in enumerate((a, b, c)):
+                    store(product, place * (lane + WIDTH) + row + v, total)
+    return product
+
+
+@kernel
 def _absorb(first: int, last: int, colours: Array, products: Array) -> None:
     for i in range(np.uint64(first), np.uint64(last)):
         colour = colours[i]
         for lane in range(LANES):
             colour = mix(colour * ORDER + np.uint64(np.int64(products[lane, i])))
         colours[i] = colour
+
+
+@kernel
+def _step_each(colours: Array, without_u: Array, without_v: Array, without_x: Array) -> None:
+    for graph in range(len(colours)):
+        _lay_out(0, colours.shape[1], colours[graph], without_u, without_v, without_x)
+        _triple_products(0, len(without_u), colours[graph], without_u, without_v, without_x)
 
 
 @kernel
