@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .measuring import Timing, agree, call, each, once, print_heading, print_row
+from .measuring import Timing, agree, call, each, print_heading, print_row
 
 VERTICES, EDGES, REPEATS = 25, 50, 5
 
@@ -21,7 +21,7 @@ def random_graphs(count: int) -> list[Any]:
 
 def both(job: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], Any], ratio: float, calls: int = 1) -> None:
     """Each side returns a value for each graph or pair, and the two must make the same groups."""
-    own, other = call(ours, REPEATS), once(theirs)
+    own, other = call(ours, REPEATS), call(theirs, REPEATS)
     agree(job, _groups(own), _groups(other))
     print_row(job, each(own, calls), (peer, each(other, calls)), ratio=ratio)
 

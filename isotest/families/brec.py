@@ -6,12 +6,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from .. import progress
+from ..compiling.cache import cache_folder
 from ..errors import InputError
 from ..formats import npy
 from ..formats.reading import Reading, ReadOptions
 from ..formats.unpacking import naming
 from ..graphs.edges import EdgeList
-from ..kernels.cache import cache_folder
 from ..specs import text
 from .family import Family, Part
 

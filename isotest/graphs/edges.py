@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from .arcs import VERTEX_BITS, Arcs, sorted_arcs
 from .arrays import Array, gather_runs, owners, run_sums, starts_of
 from .batch import GraphBatch
 from .hashing import join, mix, salt
-from .sorting import run_starts, sort_in_place, sorted_with_order
+from .sorting import run_starts
 
-MAX_VERTICES = 2**24
+MAX_VERTICES = 2**VERTEX_BITS
 _LOOP = salt("loop")
 _WAYS = np.array([salt("outward"), salt("inward"), salt("parallel")])
 _PARALLEL = 2  # Its place among the ways.
@@ -126,55 +127,43 @@ class EdgeList:
 
     def simple(self) -> GraphBatch:
         """Loops join their vertex's label; all that runs between two vertices becomes the label of one arc each way."""
-        u, v = self.ends.T
-        if np.count_nonzero(is_loop := u == v):  # On small arrays, quicker than `any`.
-            return self._without_loops(is_loop).simple()
-        # An arc is one integer, its tail above its head, since NumPy sorts plain integers with vector instructions.
-        vertices = len(self.vertex_label)
-        bits = (vertices if len(self) == 1 else int(self.vertex_counts.max(initial=0))).bit_length()
-        arcs = np.left_shift(self.ends, bits, dtype=np.int64, order="C").ravel()
-        arcs[0::2] += v
-        arcs[1::2] += u
-        if len(self) > 1:
-            arcs += (self.vertex_start[:-1] << bits).repeat(2 * self.edge_counts)
-        is_plain = not (np.count_nonzero(self.edge_label) or np.count_nonzero(self.directed))
-        if is_plain:
-            sort_in_place(arcs, len(self))
-        if is_plain and not np.count_nonzero(arcs[1:] == arcs[:-1]):
-            arc_label = np.zeros(len(arcs), np.uint64)
-        else:
-            arcs, arc_label = self._merged_arcs(arcs, is_plain)
-        neighbour = arcs.astype(np.uint32)
-        neighbour &= 2**bits - 1
-        arcs >>= bits
-        arc_start = starts_of(np.bincount(arcs, minlength=vertices))
-        return GraphBatch(self.vertex_start, arc_start, neighbour, self.vertex_label.copy(), arc_label, self.directed)
+        arcs = sorted_arcs(self.vertex_start, self.edge_start, self.ends)
+        labels = self.vertex_label.copy(), self._labels_alone(arcs.listed)
+        batch = GraphBatch(self.vertex_start, arcs.start, arcs.neighbour, *labels, self.directed)
+        return self._merged(batch, arcs) if len(arcs.again) else batch
 
-    def _without_loops(self, is_loop: Array) -> "EdgeList":
-        at = np.flatnonzero(is_loop)
-        graph = np.searchsorted(self.edge_start, at, "right") - 1
-        looped, which = np.unique(self.vertex_start[graph] + self.ends[at, 0], return_inverse=True)
-        loops = np.zeros(len(looped), np.uint64)
-        np.add.at(loops, which, join(self.edge_label[at], _LOOP))
-        vertex_label = self.vertex_label.copy()
-        vertex_label[looped] = join(vertex_label[looped], loops)
-        return replace(self.with_edges(np.flatnonzero(~is_loop)), vertex_label=vertex_label)
+    def _labels_alone(self, listed: Array) -> Array:
+        """Of arcs that have no parallel ones. On small arrays, counting is quicker than `any`."""
+        labelled = np.count_nonzero(self.edge_label)
+        label: Array = self.edge_label[listed >> 1] if labelled else np.zeros(len(listed), np.uint64)
+        if not np.count_nonzero(self.directed):
+            return label
+        way = self._ways(listed)
+        return np.where(way == _PARALLEL, label, mix(join(label, _WAYS[way])) if labelled else _UNLABELLED_ALONE[way])
 
-    def _merged_arcs(self, arcs: Array, is_plain: bool) -> tuple[Array, Array]:
-        """The distinct arcs in order, and their labels. Edge e is arcs 2e and 2e + 1; plain ones come sorted."""
-        order, arcs = (np.arange(len(arcs)), arcs) if is_plain else sorted_with_order(arcs, len(self))
-        starts, labelled = run_starts(arcs), self.edge_label.any()
-        label = self.edge_label[order >> 1] if labelled else np.zeros(len(arcs), np.uint64)
-        way, arc_label = np.full(len(arcs), _PARALLEL, np.int8), label
-        if self.directed.any():
-            directed = self.directed.all() or np.repeat(self.directed, self.edge_counts)[order >> 1]
-            way = np.where(directed, order.astype(np.int8) & 1, way)
-            alone = mix(join(label, _WAYS[way])) if labelled else _UNLABELLED_ALONE[way]
-            arc_label = np.where(directed, alone, label)
-        if len(starts) > len(arcs):
-            return arcs, arc_label
-        first, sizes = starts[:-1], np.diff(starts)
-        inside, inside_start = gather_runs(starts, several := np.flatnonzero(sizes > 1))
-        arc_label = arc_label[first]
-        arc_label[several] = mix(run_sums(join(label[inside], _WAYS[way[inside]]), inside_start))
-        return arcs[first], arc_label
+    def _ways(self, listed: Array) -> Array:
+        directed = self.directed.all() or np.repeat(self.directed, self.edge_counts)[listed >> 1]
+        return np.where(directed, listed.astype(np.int8) & 1, _PARALLEL)
+
+    def _merged(self, batch: GraphBatch, arcs: Arcs) -> GraphBatch:
+        """With one arc for each bundle of parallel ones, and none for loops. It overwrites the batch's labels."""
+        runs = run_starts(arcs.again - np.arange(len(arcs.again)))  # Of consecutive positions.
+        first = arcs.again[runs[:-1]] - 1
+        listed, bundle_start = arcs.listed[np.insert(arcs.again, runs[:-1], first)], runs + np.arange(len(runs))
+        label = self.edge_label[listed >> 1]
+        batch.arc_label[first] = mix(run_sums(join(label, _WAYS[self._ways(listed)]), bundle_start))
+
+        is_loop = np.equal(*self.ends[arcs.listed[first] >> 1].T)
+        loops = run_sums(join(label, _LOOP) * (listed % 2 == 0), bundle_start)[is_loop]  # One arc of each counts.
+        looped = np.searchsorted(arcs.start, first[is_loop], "right") - 1
+        batch.vertex_label[looped] = join(batch.vertex_label[looped], loops)
+
+        kept = np.ones(len(arcs.listed), bool)
+        kept[arcs.again] = kept[first[is_loop]] = False
+        dropped = np.bincount(np.searchsorted(arcs.start, np.flatnonzero(~kept), "right"), minlength=len(arcs.start))
+        return replace(
+            batch,
+            arc_start=arcs.start - dropped.cumsum(),
+            neighbour=arcs.neighbour[kept],
+            arc_label=batch.arc_label[kept],
+        )

@@ -7,7 +7,7 @@ from .arrays import Array
 _SHORT_BLOCK = 256
 
 
-def sort_in_place(keys: Array, blocks: int = 1) -> None:
+def _sort_in_place(keys: Array, blocks: int = 1) -> None:
     """The keys may come in `blocks`, each with larger keys than those before it.
 
     Timsort uses that. On short blocks it is near the vectorised sort, which is four times slower on AMD's Zen 4.
@@ -26,7 +26,7 @@ def sorted_with_order(keys: Array, blocks: int = 1) -> tuple[Array, Array]:
         return order, keys[order]
     packed = keys.view(np.uint64) << np.uint64(bits)
     packed |= np.arange(len(keys), dtype=np.uint64)
-    sort_in_place(packed, blocks)
+    _sort_in_place(packed, blocks)
     order = (packed & np.uint64(2**bits - 1)).view(np.int64)
     packed >>= np.uint64(bits)
     return order, packed.view(np.int64)

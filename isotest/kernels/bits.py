@@ -6,10 +6,10 @@ import numpy as np
 from numba import boolean
 from numba.extending import intrinsic
 
+from ..compiling.jit import inline, kernel
 from ..graphs import hashing
 from ..graphs.arrays import Array
 from ..graphs.hashing import HIGH_LANE, LOW_LANE, ORDER
-from .jit import inline, kernel
 
 WORD = 64
 ZERO, ONE = np.uint64(0), np.uint64(1)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from .bits import mix
-from .jit import inline, kernel
 
 WHITE_SPACE = 0  # As a separator.
 ALONE, DOUBLED = 1, 2  # How a byte starts a comment line.

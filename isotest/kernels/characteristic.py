@@ -5,9 +5,9 @@ The method is algorithm 2.2.9 of Cohen, "A Course in Computational Algebraic Num
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from .bits import ZERO, join
-from .jit import inline, kernel
 from .modular import Modulus, minus, plus, reciprocal, residue, subtract_multiple, swap, times
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from .bits import ONE, WORD, ZERO, bit, lowest_bit, popcount
-from .jit import inline, kernel
 from .searching import random_branch, root_of
 
 

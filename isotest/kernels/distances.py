@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array, starts_of
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
 from .bits import ONE, ZERO
-from .jit import kernel
 
 UNREACHABLE = np.uint64(2**64 - 1)
 

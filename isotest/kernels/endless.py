@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array, run_sums, sorted_runs
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import ORDER, join
 from ..graphs.hashing import mix as mix_all
 from .bits import ONE, mix
 from .folding import component_roots
-from .jit import kernel
 from .numbering import number_distinct
 from .refine_large import refine_large
 from .subgraphs import induced

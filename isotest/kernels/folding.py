@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.hashing import HIGH_LANE, LOW_LANE
 from .bits import ONE, ZERO, join, mix, table_size
-from .jit import inline, kernel
 
 _LISTED_PLACES = 32
 _MOST_ROUNDS = 16  # Keeps `single_out` linear. What more rounds would settle is left to the folds and the search.

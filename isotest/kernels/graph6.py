@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from .bits import popcount
-from .jit import inline, kernel
 
 GRAPH6, SPARSE6, INCREMENTAL, DIGRAPH6 = range(4)
 FINE, ILLEGAL_BYTE, CUT_SIZE, WRONG_LENGTH, TOO_MANY_VERTICES, NOTHING_BEFORE = range(6)

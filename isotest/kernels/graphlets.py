@@ -7,9 +7,9 @@ and 3; 12, 13 diamond's of degree 2 and 3; 14 clique.
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..parallel import over_ranges
-from .jit import inline, kernel
 from .ranking import Ranked
 from .short_cycles import ShortCycles
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
-from .jit import inline, kernel
 from .vectors import WIDTH, add_product, load, spread, store
 
 VALUE_BITS = 28

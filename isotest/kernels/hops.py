@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array, starts_of
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
 from .bits import ONE, WORD, ZERO, bit, fill_rows, join, lowest_bit, popcount
-from .jit import inline, kernel
 
 
 @dataclass(frozen=True)

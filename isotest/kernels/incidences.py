@@ -1,7 +1,7 @@
 """The arcs between cells and their faces, put in place without a sort."""
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array
-from .jit import kernel
 
 
 @kernel

@@ -6,8 +6,8 @@ vertices are counted and not visited.
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
-from .jit import inline, kernel
 from .searching import FAR, ball_below, random_branch, root_of
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from ..compiling.jit import inline
 from ..graphs.arrays import Array
 from .bits import ONE, ZERO
-from .jit import inline
 
 # Primes with no pattern in their bits. Modulo 2^61 - 1, the powers of 2 that graphs abound in would repeat.
 PRIMES = (0x6A09E667F3BCC907, 0x7311C2812425CF85)

@@ -7,9 +7,9 @@ from llvmlite import ir
 from numba import intp, void
 from numba.extending import intrinsic
 
+from ..compiling.jit import inline, kernel_holding_gil
 from ..graphs.arrays import Array
 from .bits import WORD, ZERO, bit
-from .jit import inline, kernel_holding_gil
 
 # nauty's hook is given the graph and nothing of the caller's, so two words before the graph hold what it needs.
 KILL_ADDRESS, NODES_LEFT, HEADER = 0, 1, 2

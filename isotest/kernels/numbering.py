@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array
 from .bits import ONE, mix, table_size
-from .jit import kernel
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
-from .jit import inline, kernel
 from .searching import random_branch, root_of
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
 from .bits import ONE, WORD, ZERO, bit, fill_rows, join, lowest_bit, popcount
 from .hops import Hops
-from .jit import inline, kernel
 
 # Columns of the counts. From PAIRS on, one for each distance: the ordered pairs that lie that far apart.
 LABEL_SUM, EDGES, COMPONENTS, SHELL_EDGES, PAIRS = range(5)

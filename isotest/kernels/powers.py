@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
 from .bits import ZERO, join
 from .distances import pair_starts
-from .jit import kernel
 from .modular import PRIMES, Modulus, inverse_degrees, minus, modulus_of, plus, residue, times
 
 

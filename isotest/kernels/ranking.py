@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
-from .jit import kernel
 
 
 class Ranked(NamedTuple):

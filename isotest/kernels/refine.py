@@ -5,11 +5,11 @@ A round gives v the colour mix(colour(v) * ORDER + feature(v) + sum of colour(u)
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array, no_labels
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import ORDER
 from .bits import ONE, ZERO, count_distinct, lane_sums, mix, seal, table_size
-from .jit import inline, kernel
 from .refine_large import refine_large
 
 # Above this many vertices, a round revisits only what the last one changed. Part of the fingerprint scheme.

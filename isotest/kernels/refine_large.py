@@ -7,10 +7,10 @@ vertex receives; given equal sums up to one round, those of the next agree exact
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.hashing import HIGH_LANE, LOW_LANE
 from .bits import ONE, ZERO, join, mix, table_size
-from .jit import inline, kernel
 
 _NONE = -1
 

@@ -5,10 +5,10 @@ It gives the same lane sums as `refine`.
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.hashing import HIGH_LANE, LOW_LANE, ORDER
 from .bits import ONE, ZERO, mix
-from .jit import inline, kernel
 from .vectors import WIDTH, load, ones_where_equal, ones_where_less, spread, store
 
 TINY = 20  # Vertices. The work grows with the pairs of vertices, and not with the edges.

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from .bits import bit
-from .jit import inline, kernel
 
 _HALF = np.uint64(32)
 _KEYS_A_WORD = 4  # Then 3% of the single keys are named.

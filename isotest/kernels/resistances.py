@@ -4,13 +4,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import digest
 from ..parallel import over_ranges
 from .bits import ZERO
 from .distances import UNREACHABLE, distances, pair_starts
-from .jit import inline, kernel
 from .modular import (
     PRIMES,
     Modulus,

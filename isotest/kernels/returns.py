@@ -6,10 +6,10 @@ a + b steps is degree(v) times the sum of x_a[u] * x_b[u] / degree(u). One vecto
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array, owners, starts_of
 from ..graphs.batch import GraphBatch
 from ..parallel import over_ranges
-from .jit import inline, kernel
 from .modular_vectors import LANE_PRIMES, add_product, plus, reduced, times
 from .vectors import WIDTH, load, store
 

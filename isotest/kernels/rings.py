@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array
-from .jit import kernel
 from .searching import FAR, ball_below, random_branch, root_of
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..compiling.jit import inline
 from ..graphs.arrays import Array
 from .bits import join
-from .jit import inline
 
 FAR = 1 << 30
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..parallel import over_ranges
-from .jit import inline, kernel
 from .ranking import Ranked
 
 LONGEST = 5

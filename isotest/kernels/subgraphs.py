@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..compiling.jit import kernel
 from ..graphs.arrays import Array, pieces, run_sums, starts_of
 from ..graphs.batch import GraphBatch
-from .jit import kernel
 
 _ARCS_AT_ONCE = 2**22
 

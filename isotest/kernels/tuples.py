@@ -4,11 +4,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
 from ..graphs.hashing import ORDER, salt
 from ..parallel import CORES, over_ranges
 from .bits import ZERO, count_distinct, join, lane_sums, mix, table_size
-from .jit import inline, kernel
 from .vectors import WIDTH, add_product, load, spread, store, times
 
 # A hash is cut into three signed 21-bit factors, so a sum of 2^13 products is below 2^53 and exact in float64.

@@ -23,7 +23,8 @@ from numba.core.runtime import rtsys
 from ..errors import InputError
 from ..files import write_atomically
 
-_KERNELS = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
+_IN_EVERY_KERNEL = (_PACKAGE / "compiling" / "jit.py", _PACKAGE / "graphs" / "hashing.py")
 _CHECKSUM_BYTES = 16
 
 
@@ -37,18 +38,18 @@ def _checksum(data: bytes) -> bytes:
 
 @cache
 def _sources(path: Path) -> frozenset[Path]:
-    """A kernel's file, and what it imports from beside it or from the kernels."""
+    """A kernel's file, and what it imports from beside it."""
     found = {path}
     for dots, module in re.findall(r"^from (\.+)([\w.]+) import", path.read_text("utf-8"), re.MULTILINE):
         imported = path.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py"
-        if imported.parent in (path.parent, _KERNELS) and imported.is_file():
+        if imported.parent == path.parent and imported.is_file():
             found |= _sources(imported)
     return frozenset(found)
 
 
 @cache
 def _version(file: str) -> str:
-    sources = [*sorted(_sources(Path(file))), _KERNELS.parent / "graphs" / "hashing.py"]
+    sources = [*sorted(_sources(Path(file))), *_IN_EVERY_KERNEL]
     return _checksum(b"".join(path.read_bytes() for path in sources)).hex()[:16]
 
 

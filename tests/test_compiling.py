@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from isotest.kernels.jit import kernel
+from isotest.compiling.jit import kernel
 
 
 def doubled(x):

@@ -1,0 +1,1 @@
+"""Turning functions into kernels with Numba, and keeping those on disk."""
