@@ -11,27 +11,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
-from isotest.formats.graph6 import Block
-from isotest.formats.reading import ReadOptions
 from isotest.invariants.registry import as_test
 from isotest.invariants.running import run
 from isotest.resources import Resources
-from isotest.sources.corpus import Corpus
 
+from .inputs import loaded, random_graphs
 from .measuring import agree, call, print_heading, print_row
 
 ALL_ON_TEN = 12_005_168
 CHECKS = ("tests/kernels/test_gpu.py::test_cuda", "tests/test_cuda.py")
-
-
-def _random_graphs(count: int) -> Any:
-    """On 10 vertices, as graph6, so that no generator is needed."""
-    lines = np.random.default_rng(0).integers(63, 127, (count, 10), np.uint8)
-    lines[:, 0], lines[:, -1] = 63 + 10, ord("\n")
-    return Block(lines.tobytes()).load()
 
 
 def _on_the_card(count: int) -> None:
@@ -60,17 +50,14 @@ def main() -> None:
     if not small:
         _on_the_card(4_000_000)
 
-    def loaded(source: str) -> Any:
-        return Corpus.open(source, ReadOptions()).edges().simple()
-
     count = 1000 if small else 1_000_000
     jobs: list[tuple[str, str, Any, float | None]] = [
-        ("kp-gin", f"{count:,} graphs on 10 vertices", _random_graphs(count), 30 * count / ALL_ON_TEN),
-        ("2fwl", "large regular graphs", loaded(f"@random-regular:n={64 if small else 2048},count=2"), None),
-        ("3fwl", "BREC", loaded("@rook-shrikhande" if small else settings.brec), 3),
+        ("kp-gin", f"{count:,} graphs on 10 vertices", random_graphs(count, 10), 30 * count / ALL_ON_TEN),
+        ("2fwl", "large regular graphs", loaded(f"@random-regular:n={64 if small else 2048},count=2").simple(), None),
+        ("3fwl", "BREC", loaded("@rook-shrikhande" if small else settings.brec).simple(), 3),
     ]
     for spec, name, graphs, seconds in jobs:
-        ours, peer = (call(partial(run, as_test(spec), graphs, where), 1) for where in (gpu, cpu))
+        ours, peer = (call(partial(run, as_test(spec), graphs, where), 3) for where in (gpu, cpu))
         agree(spec, ours.answer.fingerprints.tobytes(), peer.answer.fingerprints.tobytes())
         print_row(f"`{spec}`, {name}", ours, ("this machine's CPU", peer), seconds=seconds, ratio=0.1)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from isotest.formats.graph6 import Block, Lines
 from isotest.formats.reading import ReadOptions
 from isotest.graphs.arrays import Array
 from isotest.graphs.edges import EdgeList
@@ -33,6 +34,13 @@ SEVEN = as_options(EXACT_PANEL)
 
 def loaded(source: Any) -> EdgeList:
     return Corpus.open(source, ReadOptions()).edges()
+
+
+def random_graphs(count: int, n: int) -> Lines:
+    """Of up to 62 vertices, as random graph6 lines, so that no generator is needed."""
+    lines = np.random.default_rng(0).integers(63, 127, (count, 2 + (n * (n - 1) // 2 + 5) // 6), np.uint8)
+    lines[:, 0], lines[:, -1] = 63 + n, ord("\n")
+    return Block(lines.tobytes()).load()
 
 
 def all_on_ten_vertices(folder: Path) -> Path:

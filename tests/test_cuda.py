@@ -77,7 +77,11 @@ def test_weights_from_a_gpu_hash_alike_on_both_devices(tmp_path):
     assert result.test_score == 1 and on_gpu == on_cpu
 
 
-@pytest.mark.parametrize("spec", ["gin:layers=2", "kp-gin-plus:preset=paper,layers=2,dropout=0.2,pool=attention"])
+@pytest.mark.filterwarnings("error:.*deterministic")
+@pytest.mark.parametrize(
+    "spec",
+    ["gin:layers=2", "kp-gin-plus:preset=paper,layers=2,dropout=0.2,pool=attention", "pna", "sage:aggregate=max"],
+)
 def test_a_resumed_training_reaches_the_same_weights(spec, tmp_path):
     def trained(epochs, folder):
         return isotest.train("@all:n=7", spec, count="cycle3", epochs=epochs, out=tmp_path / folder, device=DEVICE)

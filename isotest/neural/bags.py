@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from ..graphs.arrays import Array, starts_of
+from ..graphs.arrays import Array, owners, starts_of
 from ..kernels.numbering import runs_by_value
 
 
@@ -28,6 +28,15 @@ class Bags:
     def sum(self, values: Tensor) -> Tensor:
         summed: Tensor = _Sum.apply(values, self)  # type: ignore[no-untyped-call]
         return summed
+
+    def max(self, values: Tensor) -> Tensor:
+        """On a GPU, the gradient of `embedding_bag`'s maximum is summed in an order that changes from run to run."""
+        return self.scattered_max(values) if values.is_cuda and values.requires_grad else self.reduce(values, "max")
+
+    def scattered_max(self, values: Tensor) -> Tensor:
+        bag = torch.from_numpy(owners(self._start)).to(values.device)[:, None].expand(-1, values.shape[1])
+        largest = values.new_zeros(len(self.start) - 1, values.shape[1])
+        return largest.scatter_reduce(0, bag, values.index_select(0, self.index), "amax", include_self=False)
 
     def reduce(self, values: Tensor, mode: str) -> Tensor:
         """An empty bag gives zeros."""

@@ -116,7 +116,7 @@ class Inputs:
 
     def max(self, messages: Tensor) -> Tensor:
         """The same by maximum. An empty hop gives zeros."""
-        return self.messages.heard.reduce(messages, "max").view(self.vertices, self.k, messages.shape[1])
+        return self.messages.heard.max(messages).view(self.vertices, self.k, messages.shape[1])
 
     @cached_property
     def hop_matrices(self) -> tuple[Tensor, list[Bags]]:
