@@ -64,9 +64,10 @@ def class_ids(*keys: Array) -> Array:
 def pieces(weights: Array, budget: float) -> Iterator[Array]:
     """Consecutive positions in pieces whose weight stays within the budget, or of one item where that is over it."""
     totals = np.cumsum(weights)
-    first = 0
+    # In the weights' own type, or every search would first convert them all.
+    first, most = 0, totals.dtype.type(min(budget, totals[-1]) if len(totals) else 0)
     while first < len(totals):
-        last = max(first + 1, int(np.searchsorted(totals, totals[first] - weights[first] + budget, "right")))
+        last = max(first + 1, int(np.searchsorted(totals, totals[first] - weights[first] + most, "right")))
         yield np.arange(first, last)
         first = last
 
