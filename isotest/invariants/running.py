@@ -103,7 +103,7 @@ def run(
     parts, total = list(_pieces(test, graphs, cost, placed)), float(cost.seconds.sum())
     shares = [float(cost.seconds[rows[0] : rows[-1] + 1].sum()) / total if total else 0 for rows in parts]
     side_by_side = _go_side_by_side(test, cost, shares, placed)
-    if len(parts) > 1:
+    if len(parts) > 1 and resources.memory_a_core > 2 * _REUSED_BYTES:  # A tight budget has no room to keep it.
         reuse_freed_memory()
     with test.on_every_core() if side_by_side else nullcontext():
         for share, piece in zip(shares, (on_all_cores if side_by_side else map)(of_piece, parts), strict=True):
