@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from .errors import InputError, TooLarge
@@ -15,13 +16,22 @@ from .memo import NO_MEMO, Memo
 from .parallel import CORES
 from .words import byte_size
 
+
+def _torch_has_cuda() -> bool:
+    """Without importing it, which takes seconds."""
+    torch = find_spec("torch")
+    return bool(torch and torch.origin and Path(torch.origin).with_name("lib").joinpath("libtorch_cuda.so").exists())
+
+
 DEFAULT_TIMEOUT = 60.0
-GPU_WORTH_SECONDS = 15  # Below this much CPU time, importing torch and starting CUDA eats the gain.
+# Below this much time on the CPU, starting CUDA eats the gain, and more so if torch must be imported for it.
+_GPU_WORTH_SECONDS, _WITH_IMPORT_SECONDS = 5, 15
+_GAIN_OF_CORES = min(CORES, 1.5 * CORES**0.5)  # About 6 for 16: see benchmarks.cores.
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 SMALLEST_BUDGET = 500 * 10**6
 # What a budget holds beside the work.
 _PROGRAM_BYTES = 380 * 10**6  # Python with its libraries, DuckDB at work, and Numba while it compiles.
-_TORCH_BYTES = 220 * 10**6
+_TORCH_BYTES = (500 if _torch_has_cuda() else 220) * 10**6
 _READER_BYTES = 400 * 10**6  # Each thread that reads ahead wants this much room.
 
 
@@ -65,13 +75,14 @@ class Resources:
                 f"a graph of {graphs.vertex_counts[cost.memory.argmax()]:,} vertices would need about "
                 f"{byte_size(cost.memory.max())} of memory, and `memory=` leaves {byte_size(self.memory)}"
             )
-        return float(cost.seconds.sum()) / CORES
+        return float(cost.seconds.sum()) / _GAIN_OF_CORES
 
     def placed(self, cpu_seconds: float) -> "Resources":
         """These resources with `auto` settled for a job of that size."""
         if self.device != "auto":
             return self.on(self.device)
-        return self.on("cuda" if cpu_seconds > GPU_WORTH_SECONDS and self._fits_torch and _gpu_count() else "cpu")
+        is_worth_it = cpu_seconds > (_GPU_WORTH_SECONDS if self.holds_torch else _WITH_IMPORT_SECONDS)
+        return self.on("cuda" if is_worth_it and self._fits_torch and _gpu_count() else "cpu")
 
     def on(self, device: str) -> "Resources":
         return Resources(

@@ -1,7 +1,18 @@
 import pytest
+import torch
 
 import isotest
+from isotest import resources
 from isotest.resources import Resources, container_limits
+
+
+@pytest.fixture(autouse=True)
+def _any_build_of_torch(monkeypatch):
+    monkeypatch.setattr(resources, "_TORCH_BYTES", 220 * 10**6)
+
+
+def test_a_cuda_build_of_torch_is_known_by_its_files():
+    assert resources._torch_has_cuda() == (torch.version.cuda is not None)
 
 
 @pytest.mark.parametrize(
@@ -46,3 +57,9 @@ def test_a_shard_that_does_not_fit_is_refused(saved):
 def test_no_gpu_is_sought_where_torch_would_not_fit(monkeypatch):
     monkeypatch.setattr("isotest.resources._gpu_count", lambda: 1)
     assert [Resources.of(memory=size).placed(100).device for size in ("500MB", "1GB")] == ["cpu", "cuda"]
+
+
+def test_a_gpu_is_worth_starting_sooner_once_torch_is_needed_anyway(monkeypatch):
+    monkeypatch.setattr("isotest.resources._gpu_count", lambda: 1)
+    plain = Resources.of(memory="4GB")
+    assert [own.placed(10).device for own in (plain, plain.beside_torch())] == ["cpu", "cuda"]

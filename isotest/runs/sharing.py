@@ -42,7 +42,8 @@ def _perhaps_shared(store: Store, names: Sequence[str], count: int) -> list[tupl
         rows = np.flatnonzero(perhaps_repeated(seen, high))
         return rows.astype(np.uint32), high[rows]
 
-    return list(on_all_cores(rows_in, names))
+    # Each thread that reads a table from disk holds on to that much memory.
+    return list((map if store.folder else on_all_cores)(rows_in, names))
 
 
 def _repeated(keys: Array) -> Array:
