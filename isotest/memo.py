@@ -1,12 +1,27 @@
-"""Work that several tests of one run would repeat, kept while there is room."""
+"""Work that would be repeated, and is kept instead."""
 
 from collections.abc import Callable, Collection, Hashable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
 
+class once(Generic[T]):
+    """A cached property for what threads work on. Python 3.11's own lets one at a time compute it, for any object."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, _owner: Any = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
+
+
 class Memo:
+    """What several tests of one run share, while there is room."""
+
     def __init__(self, shared: Collection[Hashable], room: int) -> None:
         """`shared` are the kinds of work worth keeping, and `room` is in bytes."""
         self.shared, self.room = shared, room

@@ -1,7 +1,7 @@
 """The library never prints. It tells a listener how far it is, and the command line shows that."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 Advance = Callable[[float], None]
 
@@ -16,10 +16,9 @@ class Listener:
     def note(self, text: str) -> None:
         """Something that the user should know now."""
 
-    @contextmanager
-    def task(self, description: str, total: float | None) -> Iterator[Advance]:
-        """A stretch of work; the caller reports each finished amount to the yielded function."""
-        yield ignore
+    def task(self, description: str, total: float | None) -> AbstractContextManager[Advance]:
+        """A stretch of work; the caller reports each finished amount to the function that it gives."""
+        return nullcontext(ignore)
 
 
 listener = Listener()

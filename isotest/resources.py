@@ -47,7 +47,7 @@ class Resources:
     @staticmethod
     def of(device: str = "auto", memory: int | str | None = None, timeout: float = DEFAULT_TIMEOUT) -> "Resources":
         """Check what a user asked for."""
-        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        if device not in ("auto", "cpu") and not re.fullmatch(r"cuda(:\d+)?", device):
             raise InputError(f"unknown device '{device}'; choose auto, cpu, cuda or cuda:N")
         if device.startswith("cuda") and int(device[5:] or 0) >= (count := _gpu_count()):
             found = f"torch finds {count} CUDA devices" if count else "torch finds no CUDA device on this machine"

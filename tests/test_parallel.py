@@ -1,9 +1,13 @@
 """Work is cut up by the number of cores, which must never show in a fingerprint."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import networkx as nx
 import pytest
 
 from isotest import parallel
+from isotest.memo import once
 from tests.helpers import hashes
 
 
@@ -45,3 +49,17 @@ def test_triples_of_many_small_graphs_at_once_are_those_of_one_at_a_time(monkeyp
 def test_pieces_grow_with_the_cores_while_there_is_work_and_room(with_cores, cores, total, room, size):
     with_cores(cores)
     assert parallel.piece_size(10, total, room) == size
+
+
+def test_threads_compute_a_kept_property_of_their_own_objects_at_the_same_time():
+    both_inside = threading.Barrier(2, timeout=30)
+
+    class Piece:
+        @once
+        def place(self):
+            return both_inside.wait()
+
+    pieces = [Piece(), Piece()]
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(lambda piece: piece.place, pieces))
+    assert sorted(found) == [0, 1] and [piece.place for piece in pieces] == found

@@ -1,11 +1,11 @@
 """The one form that every test sees: simple graphs with a label on each vertex and on each arc."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
+from ..memo import once
 from .arrays import Array, gather_runs, owners
 
 
@@ -23,28 +23,28 @@ class GraphBatch:
     def __len__(self) -> int:
         return len(self.directed)
 
-    @cached_property
+    @once
     def vertex_counts(self) -> Array:
         counts: Array = self.vertex_start[1:] - self.vertex_start[:-1]
         return counts
 
-    @cached_property
+    @once
     def edge_counts(self) -> Array:
         starts = self.arc_start[self.vertex_start]
         counts: Array = (starts[1:] - starts[:-1]) // 2
         return counts
 
-    @cached_property
+    @once
     def graph_of(self) -> Array:
         """The graph of each vertex."""
         return owners(self.vertex_start)
 
-    @cached_property
+    @once
     def first_of(self) -> Array:
         """For each vertex, the first vertex of its graph."""
         return np.repeat(self.vertex_start[:-1], self.vertex_counts)
 
-    @cached_property
+    @once
     def arcs(self) -> tuple[Array, Array]:
         """The two ends of each arc, counted through the whole batch."""
         tail = owners(self.arc_start)

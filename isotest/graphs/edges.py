@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
+from ..memo import once
 from .arcs import VERTEX_BITS, Arcs, sorted_arcs
 from .arrays import Array, gather_runs, owners, run_sums, starts_of
 from .batch import GraphBatch
@@ -72,12 +72,12 @@ class EdgeList:
     def __len__(self) -> int:
         return len(self.directed)
 
-    @cached_property
+    @once
     def vertex_counts(self) -> Array:
         counts: Array = self.vertex_start[1:] - self.vertex_start[:-1]
         return counts
 
-    @cached_property
+    @once
     def edge_counts(self) -> Array:
         counts: Array = self.edge_start[1:] - self.edge_start[:-1]
         return counts

@@ -128,7 +128,7 @@ def _go_side_by_side(test: Invariant, cost: Cost, shares: list[float], placed: R
 def _is_a_trifle(test: Invariant, graphs: Graphs, resources: Resources) -> bool:
     if len(graphs) != 1 or resources.tensors or resources.device not in ("auto", "cpu"):
         return False
-    return bool(graphs.vertex_counts[0] + graphs.edge_counts[0] < test.pacing.trifle)
+    return bool(graphs.vertex_counts.item() + graphs.edge_counts.item() < test.pacing.trifle)
 
 
 def require_items(test: Invariant, items: Items) -> None:

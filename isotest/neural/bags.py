@@ -1,6 +1,5 @@
 """Sums of chosen rows, which is a sparse matrix product."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from torch.nn.functional import embedding_bag
 
 from ..graphs.arrays import Array, owners, starts_of
 from ..kernels.numbering import runs_by_value
+from ..memo import once
 
 
 class Bags:
@@ -19,7 +19,7 @@ class Bags:
         self._index, self._start, self.rows = np.ascontiguousarray(index), np.ascontiguousarray(start), rows
         self.index, self.start = torch.from_numpy(self._index).to(device), torch.from_numpy(self._start).to(device)
 
-    @cached_property
+    @once
     def transposed(self) -> "Bags":
         """For each row, the bags that it is in."""
         start = starts_of(np.bincount(self._index, minlength=self.rows))

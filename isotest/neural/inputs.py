@@ -1,7 +1,6 @@
 """What a network reads of a batch, as tensors. Each part is made when a layer first asks for it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..errors import InputError
 from ..graphs.arrays import Array, gather_runs, owners
 from ..graphs.hashing import ORDER, join
 from ..kernels.numbering import number_distinct
+from ..memo import once
 from .arrays import CODE_BITS, HopArrays
 from .bags import Bags
 from .models import Model
@@ -67,29 +67,29 @@ class Inputs:
     def floats(self, array: Array) -> Tensor:
         return self.tensor(array).to(self.dtype)
 
-    @cached_property
+    @once
     def labels(self) -> Lookup:
         if (x := self._numbers(self.features.x, "x", "in_channels", self.model.in_channels)) is not None:
             return Lookup(x, torch.arange(self.vertices, device=self.device))
         row, first = number_distinct(self.arrays.vertex_code)
         return Lookup(self.floats(label_table(self.arrays.vertex_code[first], self.model)), self.tensor(row))
 
-    @cached_property
+    @once
     def graph_sizes(self) -> Tensor:
         """[graph, 1]"""
         return self.floats(np.bincount(self.arrays.graph_of, minlength=self.graphs)[:, None])
 
-    @cached_property
+    @once
     def hop_sizes(self) -> Tensor:
         """[vertex, hop, 1]"""
         return self.floats(np.diff(self.arrays.start)).view(self.vertices, self.k, 1)
 
-    @cached_property
+    @once
     def degree_scale(self) -> Tensor:
         """1 / sqrt(hop size + 1), from NumPy: torch's square root is not rounded alike on all devices."""
         return self.floats(1 / np.sqrt(np.diff(self.arrays.start) + 1.0)).view(self.vertices, self.k, 1)
 
-    @cached_property
+    @once
     def plain_arcs(self) -> Tensor:
         """For each hop, the row of an arc that carries no label."""
         codes = join(np.arange(1, self.k + 1, dtype=np.uint64), np.uint64(0))
@@ -97,7 +97,7 @@ class Inputs:
         table = self.floats(arc_table(codes, np.arange(self.k), self.model))
         return pad(table, (0, number_columns(self.model.edge_dim, self.model)))
 
-    @cached_property
+    @once
     def messages(self) -> "Messages":
         code = self._arc_kinds.code
         message, first = number_distinct(code * ORDER + self.arrays.member.view(np.uint64))
@@ -118,7 +118,7 @@ class Inputs:
         """The same by maximum. An empty hop gives zeros."""
         return self.messages.heard.max(messages).view(self.vertices, self.k, messages.shape[1])
 
-    @cached_property
+    @once
     def hop_matrices(self) -> tuple[Tensor, list[Bags]]:
         """The table of all kinds of arcs, and for each hop the bags of its senders and, after them, of those kinds."""
         kind, first = number_distinct(self._arc_kinds.code)
@@ -129,13 +129,13 @@ class Inputs:
             bags.append(Bags(index, 2 * start, self.vertices + len(first), self.device))
         return self._arc_rows(first), bags
 
-    @cached_property
+    @once
     def distinct_descriptions(self) -> tuple[Array, Array]:
         """Which of the distinct descriptions each run has, and a run that has each."""
         row, first = number_distinct(self.arrays.description_code)
         return row, first
 
-    @cached_property
+    @once
     def descriptions(self) -> Lookup:
         row, first = self.distinct_descriptions
         codes, counts = self.arrays.description_code[first], self.arrays.description[first]
@@ -151,7 +151,7 @@ class Inputs:
         hops: Array = self._run_of_arc[arcs] % self.k
         return hops
 
-    @cached_property
+    @once
     def _run_of_arc(self) -> Array:
         return owners(self.arrays.start)
 
@@ -171,7 +171,7 @@ class Inputs:
         table = self.floats(arc_table(np.where(hop > 0, code[arcs], 0), hop, self.model))
         return torch.cat([table, numbers[self.tensor(np.where(hop > 0, 0, code[arcs].view(np.int64)))]], dim=1)
 
-    @cached_property
+    @once
     def _arc_kinds(self) -> "_ArcKinds":
         rows = self._numbers(self.features.edge_attr, "edge_attr", "edge_dim", self.model.edge_dim)
         if rows is None or self.features.edge_index is None:

@@ -51,9 +51,10 @@ def fingerprints(
         progress.listener.note(note)
 
     def stream() -> Iterator[str]:
-        with progress.listener.task(label_of(test, invariant), corpus.shard_count) as advance:
+        shards = corpus.shard_count
+        with progress.listener.task(label_of(test, invariant), shards) as advance:
             for shard in corpus.loaded(resources.readers):
-                yield from as_hex(run(invariant, shard, resources, advance, corpus.shard_count or 1).fingerprints)
+                yield from as_hex(run(invariant, shard, resources, advance, shards or 1).fingerprints)
 
     return stream()
 

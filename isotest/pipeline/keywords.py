@@ -9,6 +9,7 @@ from ..errors import unknown
 from ..formats.reading import ReadOptions
 
 _FOR_INPUT = tuple(field.name for field in fields(ReadOptions) if field.repr)
+_DEFAULTS = ReadOptions()
 
 
 def read_options(keywords: Mapping[str, Any], function: Callable[..., Any]) -> ReadOptions:
@@ -16,4 +17,4 @@ def read_options(keywords: Mapping[str, Any], function: Callable[..., Any]) -> R
         if name not in _FOR_INPUT:
             own = [p.name for p in inspect.signature(function).parameters.values() if p.kind is not p.VAR_KEYWORD]
             raise unknown(f"keyword of {function.__name__}", name, [*own, *_FOR_INPUT])
-    return ReadOptions(**keywords)
+    return ReadOptions(**keywords) if keywords else _DEFAULTS
