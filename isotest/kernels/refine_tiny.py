@@ -63,11 +63,15 @@ def _refine(joined: Array, n: int, rounds: int, colour: Array, fresh: Array, lan
         store(colour, v * WIDTH, spread(mix(ZERO)))
     classes, active = spread(ONE), spread(~ZERO)
     for _ in range(rounds):
-        for v in range(n):
-            heard = load(colour, v * WIDTH) * ORDER
+        for v in range(0, n, 2):  # Two at a time, which share the loads of the colours.
+            w = min(v + 1, n - 1)
+            by_v, by_w = load(colour, v * WIDTH) * ORDER, load(colour, w * WIDTH) * ORDER
             for u in range(n):
-                heard = heard + (load(colour, u * WIDTH) & load(joined, (v * n + u) * WIDTH))
-            store(fresh, v * WIDTH, mix(heard))
+                told = load(colour, u * WIDTH)
+                by_v = by_v + (told & load(joined, (v * n + u) * WIDTH))
+                by_w = by_w + (told & load(joined, (w * n + u) * WIDTH))
+            store(fresh, v * WIDTH, mix(by_v))
+            store(fresh, w * WIDTH, mix(by_w))
         count = spread(np.uint64(n))
         for v in range(n):
             own, seen = load(fresh, v * WIDTH), spread(ZERO)

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
-from .bits import bit
+from .bits import bit, prefetch
 
+_AHEAD = 32
 _HALF = np.uint64(32)
 _KEYS_A_WORD = 4  # Then 3% of the single keys are named.
 
@@ -20,15 +21,21 @@ def empty_filter(keys: int) -> Array:
 
 
 @inline
-def _place(key: Any, words: int) -> tuple[Any, Any]:
+def _word(key: Any, words: Array) -> Any:
+    return (key >> _HALF) * np.uint64(len(words)) >> _HALF
+
+
+@inline
+def _place(keys: Array, row: int, words: Array) -> tuple[Any, Any]:
     """The word and the low bits of a well-mixed key."""
-    return (key >> _HALF) * np.uint64(words) >> _HALF, bit(key % _HALF) | bit(key // _HALF % _HALF)
+    prefetch(words, _word(keys[np.uint64(min(row + _AHEAD, len(keys) - 1))], words))
+    return _word(keys[row], words), bit(keys[row] % _HALF) | bit(keys[row] // _HALF % _HALF)
 
 
 @kernel
 def add_keys(words: Array, keys: Array) -> None:
-    for key in keys:
-        at, bits = _place(key, len(words))
+    for row in range(len(keys)):
+        at, bits = _place(keys, row, words)
         words[at] |= bits | bits * np.uint64(words[at] & bits == bits) << _HALF
 
 
@@ -36,6 +43,6 @@ def add_keys(words: Array, keys: Array) -> None:
 def perhaps_repeated(words: Array, keys: Array) -> Array:
     found = np.empty(len(keys), np.bool_)
     for row in range(len(keys)):
-        at, bits = _place(keys[row], len(words))
+        at, bits = _place(keys, row, words)
         found[row] = words[at] >> _HALF & bits == bits
     return found
