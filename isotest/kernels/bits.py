@@ -3,9 +3,7 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import boolean, uint64, void
-from numba.core import cgutils
+from numba import boolean
 from numba.extending import intrinsic
 
 from ..compiling.jit import inline, kernel
@@ -35,20 +33,6 @@ def lowest_bit(_context: Any, word: Any) -> Any:
         return builder.cttz(values[0], context.get_constant(boolean, True))
 
     return word(word), generate
-
-
-@intrinsic
-def prefetch(_context: Any, array: Any, _at: Any) -> Any:
-    """Ask for an entry of a contiguous array, so that it is in the cache when it is wanted."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = context.make_array(signature.args[0])(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(start, [values[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *3 * [cgutils.int32_t]])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # To read, to keep, and as data.
-
-    return void(array, uint64), generate
 
 
 @inline

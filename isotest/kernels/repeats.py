@@ -9,7 +9,8 @@ import numpy as np
 
 from ..compiling.jit import inline, kernel
 from ..graphs.arrays import Array
-from .bits import bit, prefetch
+from .bits import bit
+from .vectors import prefetch
 
 _AHEAD = 32
 _HALF = np.uint64(32)

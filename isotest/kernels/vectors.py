@@ -43,6 +43,19 @@ def store(_context: Any, array: Any, _at: Any, vector: Any) -> Any:
     return types.void(array, types.int64, vector), generate
 
 
+@intrinsic
+def prefetch(_context: Any, array: Any, _at: Any) -> Any:
+    """Ask for the entries at a position, so that they are in the cache when they are wanted."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *3 * [cgutils.int32_t]])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # To read, to keep, and as data.
+
+    return types.void(array, types.uint64), generate
+
+
 def _spread(builder: Any, number: Any) -> Any:
     empty = ir.Constant(ir.VectorType(number.type, WIDTH), None)
     first = builder.insert_element(empty, number, cgutils.int32_t(0))
