@@ -24,6 +24,7 @@ from ..errors import InputError
 from ..files import write_atomically
 
 _PACKAGE = Path(__file__).parents[1]
+_KERNELS = _PACKAGE / "kernels"
 _IN_EVERY_KERNEL = (_PACKAGE / "compiling" / "jit.py", _PACKAGE / "graphs" / "hashing.py")
 _CHECKSUM_BYTES = 16
 
@@ -38,11 +39,11 @@ def _checksum(data: bytes) -> bytes:
 
 @cache
 def _sources(path: Path) -> frozenset[Path]:
-    """A kernel's file, and what it imports from beside it."""
+    """A kernel's file, and what it imports from beside it or from the kernels."""
     found = {path}
     for dots, module in re.findall(r"^from (\.+)([\w.]+) import", path.read_text("utf-8"), re.MULTILINE):
         imported = path.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py"
-        if imported.parent == path.parent and imported.is_file():
+        if imported.parent in (path.parent, _KERNELS) and imported.is_file():
             found |= _sources(imported)
     return frozenset(found)
 
