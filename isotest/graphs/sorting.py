@@ -7,16 +7,11 @@ from .arrays import Array
 _SHORT_BLOCK = 256
 
 
-def _sort_in_place(keys: Array, blocks: int = 1) -> None:
-    """The keys may come in `blocks`, each with larger keys than those before it.
-
-    Timsort uses that. On short blocks it is near the vectorised sort, which is four times slower on AMD's Zen 4.
-    """
-    keys.sort(kind="stable" if len(keys) <= _SHORT_BLOCK * blocks else "quicksort")
-
-
 def sorted_with_order(keys: Array, blocks: int = 1) -> tuple[Array, Array]:
-    """The stable order of int64 keys that are not negative, and the keys in that order."""
+    """The stable order of int64 keys that are not negative, and the keys in that order.
+
+    The keys may come in `blocks`, each with larger keys than those before it.
+    """
     bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 64:
         # No room for the positions beside the keys: sort by the low bits, and then, stably, by the others.
@@ -26,7 +21,8 @@ def sorted_with_order(keys: Array, blocks: int = 1) -> tuple[Array, Array]:
         return order, keys[order]
     packed = keys.view(np.uint64) << np.uint64(bits)
     packed |= np.arange(len(keys), dtype=np.uint64)
-    _sort_in_place(packed, blocks)
+    # On short blocks Timsort is near the vectorised sort, which is several times slower on AMD's Zen 4.
+    packed.sort(kind="stable" if len(keys) <= _SHORT_BLOCK * blocks else "quicksort")
     order = (packed & np.uint64(2**bits - 1)).view(np.int64)
     packed >>= np.uint64(bits)
     return order, packed.view(np.int64)
