@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class once(Generic[T]):
-    """A cached property for what threads work on. Python 3.11's own lets one at a time compute it, for any object."""
+    """A cached property. Python 3.11's own lets only one thread at a time compute it, even for different objects."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute, self.__doc__ = compute, compute.__doc__

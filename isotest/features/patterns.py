@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..graphs.edges import EdgeList
 from ..graphs.items import Items
 from ..kernels.patterns import search_patterns
 from ..kernels.ranking import Ranked, ranked
+from ..memo import once
 from ..resources import DEFAULT_TIMEOUT, Resources
 from ..truth.orbits import vertex_orbits
 from .cliques import Cliques
@@ -77,11 +77,11 @@ class Pattern(Search):
             return tuple((v, v) for v in range(self.size))
         return self.edges if level == "edge" else tuple(combinations(range(self.size), 2))
 
-    @cached_property
+    @once
     def _joined(self) -> Array:
         return np.array([sum(1 << u for u, w in self.edges if w == v) for v in range(self.size)], np.int64)
 
-    @cached_property
+    @once
     def _below(self) -> Array:
         """Each vertex ranks highest in its orbit under the symmetries that fix all before it (Grochow and Kellis)."""
         graph, below = EdgeList.single(self.size, self.edges).simple(), np.zeros(self.size, np.int64)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import IO
 
@@ -16,6 +15,7 @@ from ..graphs.direction import Rule
 from ..graphs.edges import MAX_VERTICES, EdgeList
 from ..kernels import graph6 as compiled
 from ..kernels.graph6 import BODY, END, KIND, ONES, VERTICES
+from ..memo import once
 from .reading import Parsed, Reading
 
 BLOCK_BYTES = 2**22
@@ -85,7 +85,7 @@ class Block:
     source: str = ""
     first_line: int = 1
 
-    @cached_property
+    @once
     def is_graph6(self) -> bool:
         return not any(mark in self.data for mark in (b":", b";", b"&"))
 

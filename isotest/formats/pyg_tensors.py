@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..graphs.arrays import Array, gather_runs, starts_of
+from ..memo import once
 from .foreign import as_array, comes_from
 
 ABSENT, NO_ROWS = -1, -2  # In place of a count: the graph lacks the attribute, or has a single value.
@@ -24,14 +24,14 @@ class Field:
     each: Sequence[Any] | None = None
     flat: Array | None = None
 
-    @cached_property
+    @once
     def rows(self) -> Array | None:
         """All rows, if every graph has some of one shape and type."""
         if self.each is None or (self.counts < 0).any():
             return self.flat
         return _end_to_end([own for own, count in zip(self.each, self.counts.tolist(), strict=True) if count], 0)
 
-    @cached_property
+    @once
     def starts(self) -> Array:
         return starts_of(self.counts)
 

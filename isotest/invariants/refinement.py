@@ -1,7 +1,6 @@
 """A test that refines colours round by round. It declares a colouring, and takes rounds, features and marks."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 from ..engines import hashed
@@ -14,6 +13,7 @@ from ..graphs.arrays import Array
 from ..graphs.batch import GraphBatch, Graphs
 from ..graphs.cost import Cost
 from ..graphs.items import Items
+from ..memo import once
 from ..resources import Resources
 from ..specs import choice, custom, number, optional
 from ..user_code import names_code
@@ -50,7 +50,7 @@ class Refinement(Invariant):
         """What is coloured and who hears whom. A whole plan may have features and marks of its own."""
         raise NotImplementedError
 
-    @cached_property
+    @once
     def plan(self) -> Plan:
         own = declared if isinstance(declared := self.colouring(), Plan) else Plan(declared)
         rounds = FOREVER if self.rounds is None else self.rounds
@@ -82,7 +82,7 @@ class Refinement(Invariant):
                 screen = Sampled(whole=self, whole_plan=self.plan, one_in=_SAMPLE_STEP**depth, cheaper=screen)
         return screen
 
-    @cached_property
+    @once
     def pacing(self) -> Pacing:
         usual = Pacing(suits_gpu=self.plan.suits_gpu)
         if hashed.is_plain(self.plan):  # It is so quick that the handing over would show.

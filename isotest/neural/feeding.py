@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..graphs.arrays import Array
 from ..graphs.edges import EdgeList
 from ..graphs.legend import Legend
 from ..graphs.roundoff import group_rows
+from ..memo import once
 from ..resources import Resources
 from ..sources.corpus import Corpus
 from ..user_code import name_of, running
@@ -77,7 +77,7 @@ class Feed:
             return Arguments([self._batch(rows, dtype)], {}, vertex_counts)
         return Arguments([], _by_name(parameters, required, self._tensors(rows, dtype)), vertex_counts)
 
-    @cached_property
+    @once
     def _as_labelled_graphs(self) -> tuple[EdgeList, Legend]:
         """A built-in network reads what a transform adds as labels."""
         if self.transformed is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..invariants.invariant import Invariant
 from ..invariants.registry import Entry, as_test
 from ..invariants.running import check_budget, estimate, run
 from ..kernels.folding import component_roots
+from ..memo import once
 from ..resources import Resources
 from ..sources.corpus import Corpus
 from .ordering import by_size, first_split, in_company, known_by_law, refined
@@ -42,7 +42,7 @@ class Ground:
     classes: dict[Invariant, Array] = field(default_factory=dict)
     devices: dict[Invariant, str] = field(default_factory=dict)  # Of the tests that were not stored.
 
-    @cached_property
+    @once
     def material(self) -> Material:
         return Material(self.graphs, self.corpus.legend, self.corpus.options, self.indices)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from ..errors import InputError
@@ -10,6 +9,7 @@ from ..features.material import Material
 from ..formats.reading import ReadOptions
 from ..graphs.batch import GraphBatch
 from ..graphs.edges import EdgeList
+from ..memo import once
 from ..results.comparison import Listing
 from ..sources.corpus import UNNAMED, Corpus, Graph, exactly, sources_of
 from ..words import ORDINALS
@@ -40,11 +40,11 @@ class Pair:
         edges = EdgeList.concatenate([graph.edges for graph in graphs])
         return Pair(graphs, edges, edges.simple(), corpus)
 
-    @cached_property
+    @once
     def material(self) -> Material:
         return Material(self.edges, self.corpus.legend, self.corpus.options, notes=self.notes)
 
-    @cached_property
+    @once
     def notes(self) -> list[str]:
         return list(dict.fromkeys(self.corpus.notes))
 

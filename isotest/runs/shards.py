@@ -1,7 +1,6 @@
 """Finding a corpus's graphs again. Its suspects, those that share a 1wl fingerprint, are kept in the store."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from ..formats.graph6 import Lines
 from ..graphs.arrays import Array, gather_runs, starts_of
 from ..graphs.edges import EdgeList
 from ..graphs.items import Items
+from ..memo import once
 from ..sources.corpus import Corpus
 from ..sources.source import Shard, as_edges
 from .jobs import COLOUR_REFINEMENT
@@ -62,7 +62,7 @@ class ShardedCorpus:
         """The items of these graphs, which are in ascending order."""
         return graphs if self.items.are_graphs else gather_runs(self._graph_starts, graphs)[0]
 
-    @cached_property
+    @once
     def _graph_starts(self) -> Array:
         counts = [self.items.counts(graphs.take(np.arange(len(graphs)))) for graphs in self.corpus.loaded()]
         return starts_of(np.concatenate([np.arange(0), *counts]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..formats.reading import ReadOptions
 from ..graphs.arrays import Array
 from ..graphs.edges import EdgeList
 from ..graphs.legend import KINDS, Legend
+from ..memo import once
 from ..parallel import CORES, read_ahead
 from ..words import counted
 from .near_labels import Merging, merge_near_labels
@@ -91,13 +92,13 @@ class Corpus:
                 used.append(f"{word} labels ({name})" if name else f"{word} labels")
         return " and ".join(used) or "none"
 
-    @cached_property
+    @once
     def graph_columns(self) -> Columns:
         """What the sources say of each graph, by name."""
         parts = [source.graph_columns for source in self.sources]
         return joined_columns(parts, [graphs for graphs, _ in self._sizes]) if any(parts) else {}
 
-    @cached_property
+    @once
     def vertex_columns(self) -> Columns:
         """What the sources say of each vertex, by name, through all the graphs."""
         parts = [source.vertex_columns for source in self.sources]
@@ -108,7 +109,7 @@ class Corpus:
         """The columns that the sources mean as targets."""
         return list(dict.fromkeys(name for source in self.sources for name in source.target_names))
 
-    @cached_property
+    @once
     def graph_names(self) -> Column | None:
         """What each graph's source calls it, such as the number of its row."""
         parts = [source.graph_names for source in self.sources]
@@ -116,7 +117,7 @@ class Corpus:
             return None
         return joined_column(parts, [graphs for graphs, _ in self._sizes])
 
-    @cached_property
+    @once
     def _sizes(self) -> list[tuple[int, int]]:
         """The graphs and the vertices of each source."""
         sizes = []
@@ -130,7 +131,7 @@ class Corpus:
         known = [source.classes for source in self.sources if source.classes is not None]
         return list(chain.from_iterable(known)) if known and len(known) == len(self.sources) else None
 
-    @cached_property
+    @once
     def legend(self) -> Legend:
         legend = Legend.joined([source.legend for source in self.sources])
         graphs, streamed = [held.edges() for held in self._held], len(self._held) < len(self.sources)

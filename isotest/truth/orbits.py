@@ -1,7 +1,6 @@
 """Names for the orbits of vertices, which isomorphic graphs share."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ..errors import TooLarge
 from ..graphs.arrays import Array, class_ids
 from ..graphs.batch import GraphBatch
 from ..graphs.hashing import join
+from ..memo import once
 from .canonical import hash_in_order
 from .reductions import Cores, Fold, Settled
 from .searching import Searcher
@@ -56,7 +56,7 @@ class Descent:
 
     fold: Fold
 
-    @cached_property
+    @once
     def ancestors(self) -> list[Array]:
         """1, 2, 4, ... steps up, until all have reached the top."""
         ancestors = [self.fold.parent]
@@ -64,17 +64,17 @@ class Descent:
             ancestors.append(ancestors[-1][ancestors[-1]])
         return ancestors
 
-    @cached_property
+    @once
     def root(self) -> Array:
         """The vertex of the rest that each one went into."""
         root: Array = (np.cumsum(~self.fold.folded) - 1)[self.ancestors[-1]]
         return root
 
-    @cached_property
+    @once
     def depth(self) -> Array:
         return self._summed_upwards((self.fold.folded & self.fold.hanging).astype(np.int64))
 
-    @cached_property
+    @once
     def path(self) -> Array:
         """A hash of the keys on the way down from the root."""
         return self._summed_upwards(np.where(self.depth, join(self.fold.key, self.depth.astype(np.uint64)), 0))

@@ -4,7 +4,7 @@ An order lists the vertices of each graph, counted through the whole batch, in t
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..graphs.batch import GraphBatch
 from ..graphs.hashing import join
 from ..kernels.folding import component_roots, peel_trees, single_out, unfold
 from ..kernels.subgraphs import induced
+from ..memo import once
 
 
 def _keeping(batch: GraphBatch, label: Array, kept: Array) -> GraphBatch:
@@ -63,7 +64,7 @@ class Fold:
         rest = _keeping(batch, label, np.flatnonzero(parent == np.arange(len(parent))))
         return Fold(batch, rest, parent, key, hanging)
 
-    @cached_property
+    @once
     def folded(self) -> Array:
         folded: Array = self.parent != np.arange(len(self.parent))
         return folded

@@ -1,12 +1,12 @@
 """All that a layout knows of a graph."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import networkx as nx
 import numpy as np
 
 from ...graphs.arrays import Array
+from ...memo import once
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,21 +20,21 @@ class Skeleton:
     def of(adjacency: Array) -> "Skeleton":
         return Skeleton(len(adjacency), np.argwhere(np.triu(adjacency, 1)))
 
-    @cached_property
+    @once
     def graph(self) -> nx.Graph:
         graph = nx.empty_graph(self.size)
         graph.add_edges_from(self.edges.tolist())
         return graph
 
-    @cached_property
+    @once
     def adjacency(self) -> Array:
         return np.asarray(nx.to_numpy_array(self.graph, dtype=bool))
 
-    @cached_property
+    @once
     def distances(self) -> Array:
         return np.asarray(nx.floyd_warshall_numpy(self.graph))
 
-    @cached_property
+    @once
     def touches(self) -> Array:
         """[vertex, edge]: whether the vertex is one of the edge's ends."""
         found: Array = (np.arange(self.size)[:, None, None] == self.edges).any(axis=2)
